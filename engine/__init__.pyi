@@ -1,0 +1,17 @@
+from .classifiers.classify import classify as classify
+from .cohort import Cohort as Cohort
+from .compare.cox_screen import cox_screen as cox_screen
+from .compare.differential import differential_expression as differential_expression
+from .compare.embedding import embed as embed
+from .compare.survival import compare_survival as compare_survival
+from .discover.biclusters import find_biclusters as find_biclusters
+from .discover.consensus_clusters import consensus_cluster as consensus_cluster
+from .discover.network import subtype_network as subtype_network
+from .discover.prognostic import prognostic_subtypes as prognostic_subtypes
+from .errors import InputError as InputError
+from .grouping import Grouping as Grouping
+from .prepare.example import example_cohort as example_cohort
+from .prepare.load import load_cohort as load_cohort
+from .project import Project as Project
+from .share.project_file import open_project as open_project
+from .share.project_file import save_project as save_project

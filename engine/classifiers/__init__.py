@@ -1,0 +1,1 @@
+"""The method table, a module a method, and training."""

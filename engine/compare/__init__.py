@@ -1,0 +1,1 @@
+"""Comparisons of groups: survival, expression, gene sets, associations, embeddings, agreement."""

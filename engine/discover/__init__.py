@@ -1,0 +1,1 @@
+"""Finding new groups: the subtype network, biclusters, consensus clusters and risk scores."""

@@ -1,0 +1,9 @@
+"""Refusals."""
+
+
+class InputError(ValueError):
+    """The input cannot be used. The text names the cause and the way out, and is shown as it is."""
+
+
+class ForcibleError(InputError):
+    """A refusal that `force=True` overrides."""

@@ -1,0 +1,1 @@
+"""Tables to a cohort: gene ids, scale, sample matching, endpoints, batches and quality."""

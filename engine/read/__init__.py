@@ -1,0 +1,1 @@
+"""Bytes to tables, a module a format."""

@@ -1,0 +1,145 @@
+"""Bundled assets, and published files that are downloaded, checked and kept.
+
+Only public data is cached here. It is shared by all visitors for the life of the process.
+"""
+
+import contextlib
+import csv
+import hashlib
+import os
+import tempfile
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from .errors import InputError
+from .model import Model
+from .progress import Progress, silent
+from .version import VERSION
+
+ASSETS = Path(__file__).resolve().parent.parent / "assets"
+TIMEOUT_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class PublishedFile:
+    name: str
+    size: int
+    sha256: str
+    licence: str
+    url: str
+
+
+@cache
+def manifest() -> dict[str, PublishedFile]:
+    """Every file that may be downloaded, by its path below the data folder."""
+    with (ASSETS / "published.tsv").open(encoding="utf-8", newline="") as table:
+        rows = list(csv.reader(table, delimiter="\t"))[1:]
+    return {name: PublishedFile(name, int(size), *rest) for name, size, *rest in rows}
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SUBTYPE_EXPLORER_CACHE") or platformdirs.user_cache_dir("subtype-explorer"))
+
+
+def _places(name: str) -> list[Path]:
+    supplied = os.environ.get("SUBTYPE_EXPLORER_DATA")
+    return [*([Path(supplied) / name] if supplied else []), cache_folder() / "published" / name]
+
+
+def is_present(name: str) -> bool:
+    """Whether a published file is on this machine."""
+    return any(path.is_file() for path in _places(name))
+
+
+def fetch(name: str) -> Path:
+    """The path of a published file with the right checksum, downloading it if need be."""
+    file = manifest()[name]
+    places = _places(name)
+    for path in places:
+        if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == file.sha256:
+            return path
+
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+        pooch.retrieve(file.url, file.sha256, places[-1].name, places[-1].parent, downloader=downloader)
+    except (OSError, ValueError) as error:
+        if isinstance(error, ValueError):
+            cause = "the download did not have the expected checksum"
+        elif error.errno and error.strerror:
+            cause = f"it could not be saved in the cache folder ({error.strerror})"
+        else:
+            cause = "it could not be downloaded"
+        if any(path.is_file() for path in places):
+            cause = f"the copy on this machine has the wrong checksum and {cause}"
+        raise InputError(
+            f"This needs the authors' file {name}, but {cause}. Try again with a network, or get it from "
+            f"{file.url} on another computer, save it under that name in a folder, and set "
+            "SUBTYPE_EXPLORER_DATA to the folder."
+        ) from error
+    return places[-1]
+
+
+def download_all(names: Iterable[str] = (), *, progress: Progress = silent) -> list[Path]:
+    """Fetch the named files, or all of them, for offline use."""
+    wanted = list(names) or list(manifest())
+    paths = []
+    for done, name in enumerate(wanted):
+        progress(done / len(wanted), f"Getting {name}")
+        paths.append(fetch(name))
+    return paths
+
+
+def read_r_data(name: str) -> dict[str, Any]:
+    """The R objects in a published file, by name."""
+    import rdata
+
+    with warnings.catch_warnings(action="ignore"):  # rdata warns of each R class that it keeps as a dict
+        return rdata.read_rda(fetch(name))
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Write all of a file or none of it, readable by its owner alone."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
+        draft = Path(folder) / path.name
+        draft.touch(mode=0o600)
+        draft.write_bytes(content)
+        draft.replace(path)
+
+
+@cache
+def bundled_model(name: str) -> Model:
+    return Model.from_bytes((ASSETS / "models" / f"{name}.zip").read_bytes())
+
+
+def parsed(name: str) -> Callable[[Callable[[], Model]], Callable[[], Model]]:
+    """Decorate a function that turns the published file `name` into a model, so that it runs once.
+
+    The model is kept in memory and in the cache folder; where that is read-only or full, in memory alone.
+    """
+
+    def decorate(parse: Callable[[], Model]) -> Callable[[], Model]:
+        @cache
+        @wraps(parse)
+        def load() -> Model:
+            key = f"{parse.__name__.strip('_')}-{manifest()[name].sha256[:16]}-{VERSION}.zip"
+            path = cache_folder() / "parsed" / key
+            with contextlib.suppress(OSError, InputError):
+                return Model.from_bytes(path.read_bytes())
+            model = parse()
+            with contextlib.suppress(OSError):
+                write_atomically(path, model.to_bytes())
+            return model
+
+        return load
+
+    return decorate
