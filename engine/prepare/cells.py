@@ -1,0 +1,115 @@
+"""From the cells of a clinical sheet to numbers, dates and levels."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from ..result import counted, listed
+
+_MISSING = re.compile(
+    r"|n/?a|n\.a\.|<na>|nan|nat|null|#n/a|#(value|ref|div/0|num)!|'?--+|\?|\.|unknown|missing|not (reported|available)"
+    r"|\[(not \w+|unknown|discrepancy|pending)\]",
+    re.IGNORECASE,
+)
+_NO_NUMBER = ("-", "–", "—", "none", "None", "ND", "nd", "n.d.")
+"""Missing among numbers, but levels in their own right elsewhere."""
+_DATE = (
+    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[- ][A-Za-z]{3,9}\.?[- ]\d{2,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}"
+)
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Trimmed text, with the usual words for a missing value made missing."""
+    text = column.astype("str")
+    if pd.api.types.is_float_dtype(column):
+        return text.str.removesuffix(".0")
+    text = text.str.replace("[\\s\u00a0\u202f]+", " ", regex=True).str.strip(" \u200b\ufeff")
+    return text.mask(text.isin([cell for cell in text.dropna().unique() if _MISSING.fullmatch(cell)]))
+
+
+def as_numbers(column: pd.Series) -> pd.Series:
+    """Floats, missing where a cell is no number. Commas are read as the column as a whole uses them."""
+    if pd.api.types.is_numeric_dtype(column):
+        return column.astype(float)
+    text = as_text(column).str.replace("−", "-").str.replace(r"^'|[ '’](\d{3})\b", r"\1", regex=True)
+    with_comma = text[text.str.fullmatch(r"[-+]?[\d.]*,[\d,.]+([eE][-+]?\d+)?")]
+    if len(with_comma):
+        grouped = with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?").all()
+        if grouped and (len(with_comma) < text.count() or with_comma.str.contains(r"\.").any()):
+            text = text.str.replace(",", "")
+        else:
+            text[with_comma.index] = with_comma.str.replace(".", "").str.replace(",", ".")
+    return pd.to_numeric(text, errors="coerce").astype(float)
+
+
+def holds_dates(column: pd.Series) -> bool:
+    """Whether most cells are written as dates."""
+    return (
+        not pd.api.types.is_numeric_dtype(column) and as_text(column).dropna().str.match(_DATE).mean() > 0.5
+    )
+
+
+def date_order(columns: list[pd.Series]) -> set[bool]:
+    """The values of `day_first` that the dates allow: both, if 01/02/2020 could be either."""
+    parts = pd.concat([as_text(column) for column in columns]).str.extract(r"^(\d{1,2})[-/.](\d{1,2})[-/.]")
+    first, second = (parts[i].dropna().astype(int) for i in (0, 1))
+    if first.equals(second):
+        return {True}
+    return {day_first for day_first, month in ((True, second), (False, first)) if month.max() <= 12}
+
+
+def as_days(column: pd.Series, *, day_first: bool) -> pd.Series:
+    """Dates as Excel counts them, in days from 30 December 1899; such numbers pass as they are."""
+    text = as_text(column)
+    numbers = as_numbers(column)
+    year_first = text.str.match(r"\d{4}[-/.]|(19|20)\d{6}$")
+    dates = [
+        pd.to_datetime(
+            cells.str.replace(r"[T ]\d\d?:.*", "", regex=True), format="mixed", dayfirst=flag, errors="coerce"
+        )
+        for cells, flag in (
+            (text.where(year_first), False),
+            (text.where(~year_first & numbers.isna()), day_first),
+        )
+    ]
+    days = [(found - pd.Timestamp("1899-12-30")).dt.days for found in dates]
+    return days[0].fillna(days[1]).fillna(numbers.where(numbers.between(3000, 80000))).astype(float)
+
+
+def typed(column: pd.Series) -> tuple[pd.Series, str]:
+    """A column as floats or as text, and a note if any cell was lost on the way."""
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
+        return column.cat.rename_categories(str), ""
+    if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
+        return column.astype(float), ""
+    text = as_text(column)
+    numbers = as_numbers(text)
+    words = text[numbers.isna() & ~text.isin(_NO_NUMBER)].dropna()
+    codes = text.str.fullmatch(r"0\d+").any()
+    if (
+        codes
+        or not numbers.count()
+        or (len(words) and (numbers.nunique() <= 6 or len(words) > text.count() / 5))
+    ):
+        return _one_spelling(text), ""
+    if not len(words):
+        return numbers, ""
+    lost = f"{counted(len(words), 'cell')} ({listed(words.unique(), 3)})"
+    return numbers, f"{column.name} holds numbers, apart from {lost}, taken as missing."
+
+
+def finite(column: pd.Series) -> pd.Series:
+    """The column with infinite numbers made missing."""
+    return column.where(np.isfinite(column)) if pd.api.types.is_float_dtype(column) else column
+
+
+def _one_spelling(text: pd.Series) -> pd.Series:
+    """Write 'Male' and 'MALE' as the commoner of the two."""
+    usual: dict[str, str] = {}
+    spellings = text.value_counts().index
+    for spelling in spellings:
+        usual.setdefault(spelling.casefold(), spelling)
+    if len(usual) == len(spellings) or len(usual) > 30:
+        return text
+    return text.str.casefold().map(usual).astype("str")

@@ -1,0 +1,90 @@
+"""Which values of a status column mean that the event happened."""
+
+import re
+
+import pandas as pd
+
+from .cells import as_numbers, as_text
+from .headings import says, words
+
+_YES, _NO = ("1", "yes", "y", "true", "t"), ("0", "no", "n", "false", "f")
+_NO_EVENT = (
+    r"alive|living|live|a|censor(ed)?|ned|awd|lost|ltfu|survived"
+    r"|(no|non|not|never|without) ?(event|death|dead|recur\w*|relaps\w*|progress\w*)"
+    r"|(disease|tumou?r|relapse|recurrence|progression|event) ?free"
+)
+_DEATH = r"dead|death|deceased|died|expired|dod|doc|d"
+_RELAPSE = r"recur\w*|relaps\w*|progress\w*|(with|of) (disease|tumou?r)|awd"
+_OTHER_CAUSE = r"doc|other|tumou?r free|unrelated"
+
+
+def status_text(column: pd.Series) -> pd.Series:
+    """A status column as text, with 1.0 written as 1."""
+    text, numbers = as_text(column), as_numbers(column)
+    return text.where(numbers.isna(), as_text(numbers))
+
+
+def looks_like_status(column: pd.Series) -> bool:
+    """Whether the cells are mostly flags or words for being alive, dead or relapsed."""
+    shares = status_text(column).value_counts(normalize=True)
+    known = [
+        value.lower() in (*_YES, *_NO, "2")
+        or _word(value, "OS") is not None
+        or _word(value, "RFS") is not None
+        for value in shares.index
+    ]
+    return 0 < len(shares) <= 12 and shares[known].sum() > 0.8
+
+
+def event_values(column: pd.Series, endpoint: str) -> dict[str, bool] | None:
+    """By value, whether it is an event; None where the column does not settle that.
+
+    A few stray values are left out of the answer, so that their patients can be excluded and counted.
+    """
+    shares = status_text(column).value_counts(normalize=True)
+    name = str(column.name)
+    flags = _legend(name, endpoint) or _flags(words(name), {value.lower() for value in shares.index})
+    meanings = {value: flags.get(value.lower(), _word(value, endpoint)) for value in shares.index}
+    settled = {value: meaning for value, meaning in meanings.items() if meaning is not None}
+    return settled if shares[list(settled)].sum() >= 0.9 else None
+
+
+def _word(value: str, endpoint: str) -> bool | None:
+    if coded := re.match(r"([01]) ?: ?[A-Za-z]", value):
+        return coded[1] == "1"
+    text = " ".join(re.findall(r"[a-z]+", value.lower()))
+    if endpoint in ("OS", "DSS"):
+        if says(_DEATH, re.sub(rf"\b({_NO_EVENT})\b", "", text)):
+            return endpoint == "OS" or not says(_OTHER_CAUSE, text)
+    elif says(f"{_RELAPSE}|{_DEATH}", re.sub(rf"\b(?!awd)({_NO_EVENT})\b", "", text)):
+        return True
+    if says(_NO_EVENT, text):
+        return False
+    return True if text == "event" else None
+
+
+def _legend(name: str, endpoint: str) -> dict[str, bool]:
+    """The key in a name such as 'Status (1=alive, 2=dead)'."""
+    pairs = re.findall(r"(\d) ?[=:] ?([A-Za-z][A-Za-z -]*)", name)
+    pairs = pairs or [(code, word) for word, code in re.findall(r"([A-Za-z][A-Za-z -]*)[=:] ?(\d)", name)]
+    key = {code: meaning for code, word in pairs if (meaning := _word(word, endpoint)) is not None}
+    if len(key) == 1 and (code := next(iter(key))) in "01":
+        key[str(1 - int(code))] = not key[code]
+    return key
+
+
+def _flags(name: str, values: set[str]) -> dict[str, bool]:
+    """What yes, no and the digits mean under this name; nothing where custom differs."""
+    reverse = says("censored|cnsr|alive|living|survived", name) and not says("dead|death|event", name)
+    worded = not values & {"0", "1", "2"}
+    if says(r"cens|censor|censoring|censorship", name) or (says("alive|censored", name) and not reverse):
+        return {}
+    if not reverse and not says("event|death|dead", name) and says("free|surv(ival)?|vital", name):
+        if worded or not says("status|stat|overall", name):
+            return {}
+    if "2" in values:
+        # R's survival package reads 1 as censored and 2 as the event. Under a name that asks
+        # a question, such as 'Died', 1 and 2 are as likely to be yes and no.
+        plain = not reverse and not says("dead|death|died|deceased|relapsed?|recurrence", name)
+        return {"1": False, "2": True} if plain and "0" not in values else {}
+    return dict.fromkeys(_YES, not reverse) | dict.fromkeys(_NO, reverse)
