@@ -33,7 +33,7 @@ def join_sheets(
 
     A sheet may be linked through another, as cBioPortal's patient file is through its sample file.
     """
-    waiting = [tidy_sheet(sheet) for sheet in sheets]
+    waiting = [_tidy(sheet) for sheet in sheets]
     if absent := [name for name in id_columns if not any(name in sheet for sheet in waiting)]:
         raise InputError(f"No clinical sheet has a column {listed(absent)} to take the sample names from.")
     table = _own_samples(waiting, id_columns) if samples is None else samples
@@ -50,15 +50,20 @@ def join_sheets(
     return table, joins
 
 
-def tidy_sheet(sheet: pd.DataFrame) -> pd.DataFrame:
-    """The sheet with its row names as a column, distinct trimmed headings, and no empty rows."""
-    names: list[str] = []
+def with_row_names(sheet: pd.DataFrame) -> pd.DataFrame:
+    """The table with its row names, if it has any, as a first column, and distinct trimmed headings."""
+    names: dict[str, None] = {}
     for name in sheet.columns:
-        names.append(unused_name(" ".join(str(name).split()) or "sample", names))
-    tidy = sheet.set_axis(names, axis=1).reset_index(drop=True)
-    if sheet.index.name is not None or not pd.api.types.is_integer_dtype(sheet.index):
-        label = unused_name(str(sheet.index.name or "sample"), names)
-        tidy.insert(0, label, sheet.index.get_level_values(0))
+        names[unused_name(" ".join(str(name).split()) or "sample", names)] = None
+    table = sheet.set_axis(list(names), axis=1).reset_index(drop=True)
+    if sheet.index.name is None and pd.api.types.is_integer_dtype(sheet.index):
+        return table
+    label = unused_name(str(sheet.index.name or "sample"), names)
+    return pd.concat([pd.Series(sheet.index.get_level_values(0), name=label), table], axis=1)
+
+
+def _tidy(sheet: pd.DataFrame) -> pd.DataFrame:
+    tidy = with_row_names(sheet)
     for name in tidy.select_dtypes(exclude=["number", "category"]):
         tidy[name] = as_text(tidy[name])
     # TCGA's tables repeat the header in other words, and then give its CDE_ID.
@@ -124,7 +129,7 @@ def _best_join(
                 continue
             found = match_names(keys, ids)
             matches = found.reindex(keys).set_axis(keys.index).dropna()
-            closeness = matches["how"].map(CLOSENESS).sum() * (0.45 if link else 1)
+            closeness = sum(CLOSENESS[how] for how in matches["how"]) * (0.45 if link else 1)
             if closeness > best[0]:
                 how = matches["how"] if link is None else f"through {link}"
                 best = (closeness, link is None, Join(column, matches.assign(how=how)))
