@@ -17,7 +17,7 @@ from typing import Any
 
 import platformdirs
 
-from .errors import InputError
+from .errors import InputError, UnavailableError
 from .model import Model
 from .progress import Progress, silent
 from .version import VERSION
@@ -65,27 +65,34 @@ def fetch(name: str) -> Path:
         if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == file.sha256:
             return path
 
+    cause = _download(file, places[-1])
+    if cause is None:
+        return places[-1]
+    if is_present(name):
+        cause = f"the copy on this machine has the wrong checksum and {cause}"
+    raise UnavailableError(
+        f"This needs the authors' file {name}, but {cause}. Try again with a network, or get it from "
+        f"{file.url} on another computer, save it under that name in a folder, and set "
+        "SUBTYPE_EXPLORER_DATA to the folder."
+    )
+
+
+def _download(file: PublishedFile, path: Path) -> str | None:
+    """Download to `path`, which pooch fills only once the checksum holds. Returns what went wrong."""
+    if os.environ.get("SUBTYPE_EXPLORER_OFFLINE"):
+        return "downloads are switched off (SUBTYPE_EXPLORER_OFFLINE)"
+
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
     try:
         downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
-        pooch.retrieve(file.url, file.sha256, places[-1].name, places[-1].parent, downloader=downloader)
-    except (OSError, ValueError) as error:
-        if isinstance(error, ValueError):
-            cause = "the download did not have the expected checksum"
-        elif error.errno and error.strerror:
-            cause = f"it could not be saved in the cache folder ({error.strerror})"
-        else:
-            cause = "it could not be downloaded"
-        if any(path.is_file() for path in places):
-            cause = f"the copy on this machine has the wrong checksum and {cause}"
-        raise InputError(
-            f"This needs the authors' file {name}, but {cause}. Try again with a network, or get it from "
-            f"{file.url} on another computer, save it under that name in a folder, and set "
-            "SUBTYPE_EXPLORER_DATA to the folder."
-        ) from error
-    return places[-1]
+        pooch.retrieve(file.url, file.sha256, path.name, path.parent, downloader=downloader)
+    except ValueError:
+        return "the download did not have the expected checksum"
+    except OSError as error:
+        return f"it could not be saved ({error.strerror})" if error.strerror else "it could not be downloaded"
+    return None
 
 
 def download_all(names: Iterable[str] = (), *, progress: Progress = silent) -> list[Path]:

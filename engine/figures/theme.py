@@ -11,7 +11,20 @@ from ..grouping import NO_CALL
 # Okabe and Ito's colour-blind-safe set, then Paul Tol's.
 ORANGE, BLUE, PINK, GREEN = "#E69F00", "#0072B2", "#CC79A7", "#009E73"
 SKY, RED, GREY = "#56B4E9", "#D55E00", "#999999"
-PALETTE = (BLUE, RED, GREEN, ORANGE, PINK, SKY, "#7A5FD0", "#999933", "#AA4499", "#44AA99", "#A6761D", "#DDCC77")
+PALETTE = (
+    BLUE,
+    RED,
+    GREEN,
+    ORANGE,
+    PINK,
+    SKY,
+    "#7A5FD0",
+    "#999933",
+    "#AA4499",
+    "#44AA99",
+    "#A6761D",
+    "#DDCC77",
+)
 RULE = "rgba(128,128,128,0.6)"
 """For reference lines and outlines."""
 GRID = "rgba(128,128,128,0.18)"

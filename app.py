@@ -1,0 +1,3 @@
+from pages.common.navigation import navigation
+
+navigation().run()

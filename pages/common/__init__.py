@@ -1,0 +1,68 @@
+"""What the pages share. Use it as `from pages import common as ui`."""
+
+from .cache import attempt, outcome, remember
+from .card import show_sample_card
+from .display import show_figure, show_table
+from .jobs import run_job
+from .navigation import page_path
+from .pickers import (
+    KEEP,
+    grouping_names,
+    named_grouping,
+    pick_endpoint,
+    pick_gene,
+    pick_grouping,
+    pick_stored,
+    pick_view,
+    settings,
+)
+from .setup import open_example, require_cohort, start
+from .state import (
+    add_cohort,
+    choices,
+    cohort_in_force,
+    groupings,
+    project,
+    remove_cohort,
+    save_grouping,
+    whole_cohort,
+)
+from .subtypes import ensure_subtypes, saved_calls
+from .text import show_headline, show_notes, show_refusal, text
+
+__all__ = [
+    "KEEP",
+    "add_cohort",
+    "attempt",
+    "choices",
+    "cohort_in_force",
+    "ensure_subtypes",
+    "grouping_names",
+    "groupings",
+    "named_grouping",
+    "open_example",
+    "outcome",
+    "page_path",
+    "pick_endpoint",
+    "pick_gene",
+    "pick_grouping",
+    "pick_stored",
+    "pick_view",
+    "project",
+    "remember",
+    "remove_cohort",
+    "require_cohort",
+    "run_job",
+    "save_grouping",
+    "saved_calls",
+    "settings",
+    "show_figure",
+    "show_headline",
+    "show_notes",
+    "show_refusal",
+    "show_sample_card",
+    "show_table",
+    "start",
+    "text",
+    "whole_cohort",
+]

@@ -1,0 +1,125 @@
+"""The visitor's project, and the cohort, filter and grouping in force."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from engine.cohort import Cohort
+from engine.grouping import Grouping
+from engine.prepare.filters import filter_samples
+from engine.project import Project, unused_name
+from engine.result import counted, listed
+
+from .cache import calls, outcome
+from .text import text
+
+
+def project() -> Project:
+    return st.session_state.setdefault("project", Project())
+
+
+def whole_cohort() -> Cohort | None:
+    """The cohort in force, with its normals and without the filter."""
+    cohorts = project().cohorts
+    return cohorts.get(project().settings.get("cohort", ""), next(iter(cohorts.values()), None))
+
+
+def cohort_in_force() -> Cohort:
+    """As `whole_cohort`, for use after `require_cohort`."""
+    cohort = whole_cohort()
+    if cohort is None:
+        st.stop()
+    return cohort
+
+
+def choose_cohort(name: str) -> None:
+    project().settings["cohort"] = name
+
+
+def add_cohort(cohort: Cohort, *, replacing: str | None = None) -> Cohort:
+    """Keep a cohort under a free name and put it in force.
+
+    With `replacing`, it takes that cohort's place: for renaming or correcting. The old one's groupings
+    stay if the samples and values are the same.
+    """
+    held = project()
+    old = held.cohorts.get(replacing or "")
+    kept_groupings, kept_choices = held.groupings.get(replacing or "", {}), _choices().get(replacing, {})
+    if old is not None:
+        remove_cohort(old.name)
+    if (name := unused_name(cohort.name, held.cohorts)) != cohort.name:
+        cohort = replace(cohort, name=name)
+    held.cohorts[name] = cohort
+    if old is not None and old.is_normal.equals(cohort.is_normal) and old.values.equals(cohort.values):
+        held.groupings[name], _choices()[name] = kept_groupings, kept_choices
+    choose_cohort(name)
+    return cohort
+
+
+def remove_cohort(name: str) -> None:
+    project().cohorts.pop(name, None)
+    project().groupings.pop(name, None)
+    _choices().pop(name, None)
+    calls().clear()  # remembered calls hold on to their cohorts
+
+
+def _choices() -> dict[Any, dict[str, Any]]:
+    return project().settings.setdefault("by cohort", {})
+
+
+def choices() -> dict[str, Any]:
+    """JSON values chosen for the cohort in force, saved with the project."""
+    cohort = whole_cohort()
+    return {} if cohort is None else _choices().setdefault(cohort.name, {})
+
+
+def groupings(cohort: Cohort | None = None) -> dict[str, Grouping]:
+    """The saved groupings of a cohort, by default the one in force."""
+    cohort = whole_cohort() if cohort is None else cohort
+    return {} if cohort is None else project().groupings.setdefault(cohort.name, {})
+
+
+def save_grouping(grouping: Grouping, *, choose: bool = True) -> None:
+    """Offer a grouping on every page, in place of any of the same name."""
+    groupings()[grouping.name] = grouping
+    if choose:
+        choose_grouping(grouping.name)
+
+
+def choose_grouping(name: str) -> None:
+    if choices().get("grouping") != name:
+        choices()["grouping"] = name
+        refresh_summary()
+
+
+def filters() -> dict[str, list[Any]]:
+    """By grouping or column: the levels kept, or the lowest and highest value kept."""
+    cohort = whole_cohort()
+    kept = choices().setdefault("filters", {})
+    for name in [
+        name for name in kept if name not in groupings() and name not in getattr(cohort, "samples", ())
+    ]:
+        del kept[name]
+    return kept
+
+
+def filtered(cohort: Cohort) -> Cohort:
+    """The samples of the cohort in force that pass the filter."""
+    rules = [(groupings().get(name, name), kept) for name, kept in filters().items()]
+    return outcome(filter_samples, cohort, rules).value if rules else cohort
+
+
+def refresh_summary() -> None:
+    """Redraw the sidebar's account of what is in force, which a page may have changed since."""
+    if (cohort := whole_cohort()) is None or "summary place" not in st.session_state:
+        return
+    kept, total = len(filtered(cohort.tumours)), len(cohort.tumours)
+    lines = [counted(total, "sample") if kept == total else f"{kept:,} of {counted(total, 'sample')}"]
+    lines.append(f"Grouping: {choices().get('grouping', 'none yet')}")
+    lines += [f"Only {name}: {_rule_text(rule)}" for name, rule in filters().items()]
+    st.session_state["summary place"].caption("  \n".join(map(text, lines)))
+
+
+def _rule_text(rule: list[Any]) -> str:
+    return listed(rule, 4) if isinstance(rule[0], str) else f"{rule[0]:g} to {rule[1]:g}"

@@ -1,0 +1,29 @@
+"""Plain sentences on the page. Streamlit reads labels as Markdown, so all of them pass through `text`."""
+
+import re
+from collections.abc import Iterable
+
+import streamlit as st
+
+# Streamlit turns :codes: into icons and " -> " into an arrow even when they are escaped.
+_REWRITTEN = re.compile(r"(?<=:)(?=[\w/+-]+:)|(?<= [<>~-])(?=[-=>])")
+_WORD_JOINER = "\u2060"
+
+
+def text(value: object) -> str:
+    """Any value as Markdown that shows it as typed."""
+    unbroken = _REWRITTEN.sub(_WORD_JOINER, " ".join(str(value).splitlines()))
+    return re.sub(r"([\\`*_\[\]<>#|~$&!]|^[-+]|(?<=^\d)[.)](?= ))", r"\\\1", unbroken)
+
+
+def show_headline(sentence: str) -> None:
+    st.subheader(text(sentence), anchor=False)
+
+
+def show_notes(notes: Iterable[str]) -> None:
+    if lines := [text(note) for note in notes]:
+        st.caption("  \n".join(lines))
+
+
+def show_refusal(error: Exception | str) -> None:
+    st.warning(text(error), icon=":material/info:")
