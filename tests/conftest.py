@@ -50,7 +50,8 @@ def real_frames(shared):
     def read(name):
         folder = shared / "cohorts" / name
         sheet = pd.read_csv(folder / "samples.tsv", sep="\t", index_col=0)
-        return pd.read_parquet(next(folder.glob("*.parquet"))), sheet
+        matrix = pd.read_parquet(next(folder.glob("*.parquet")))
+        return matrix.set_index(matrix.columns[0]), sheet
 
     return read
 

@@ -71,6 +71,7 @@ def main() -> None:
     options = parser.parse_args()
 
     rsem, clinical = pd.read_parquet(options.expression), _clinical(options.clinical)
+    rsem = rsem.set_index("gene")
     rsem = rsem.loc[:, rsem.columns.str[:12].isin(clinical.index)]
     patients = rsem.columns.str[:12]
     samples = clinical.loc[patients].set_axis(rsem.columns.rename("sample"))

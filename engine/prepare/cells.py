@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..result import counted, listed
+from .headings import MONTHS_IN, Unit
 
 _MISSING = re.compile(
     r"|n/?a|n\.a\.|<na>|nan|nat|null|#n/a|#(value|ref|div/0|num)!|'?--+|\?|\.|unknown|missing|not (reported|available)"
@@ -14,13 +15,13 @@ _MISSING = re.compile(
 )
 _NO_NUMBER = ("-", "–", "—", "none", "None", "ND", "nd", "n.d.")
 """Missing among numbers, but levels in their own right elsewhere."""
-_DATE = (
-    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[- ][A-Za-z]{3,9}\.?[- ]\d{2,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}"
-)
+_DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[- ][A-Za-z]{3,9}\.?[- ]\d{2,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}"
 
 
 def as_text(column: pd.Series) -> pd.Series:
     """Trimmed text, with the usual words for a missing value made missing."""
+    if pd.api.types.is_timedelta64_dtype(column):
+        return (column / pd.Timedelta(days=1)).astype("str") + " days"
     text = column.astype("str")
     if pd.api.types.is_float_dtype(column):
         return text.str.removesuffix(".0")
@@ -33,6 +34,8 @@ def as_numbers(column: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         return column.astype(float)
     text = as_text(column).str.replace("−", "-").str.replace(r"^'|[ '’](\d{3})\b", r"\1", regex=True)
+    if unit := written_unit(text):
+        text = text.str.replace(rf"(?i) ?{unit}?$", "", regex=True)
     with_comma = text[text.str.fullmatch(r"[-+]?[\d.]*,[\d,.]+([eE][-+]?\d+)?")]
     if len(with_comma):
         grouped = with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?").all()
@@ -43,11 +46,15 @@ def as_numbers(column: pd.Series) -> pd.Series:
     return pd.to_numeric(text, errors="coerce").astype(float)
 
 
+def written_unit(column: pd.Series) -> Unit | None:
+    """The unit of time that the first cell gives after its number, as in '14 months'."""
+    first = column.dropna().head(1).astype("str").str.lower()
+    return next((unit for unit in MONTHS_IN if any(re.fullmatch(rf"[\d.,]+ ?{unit}?", c) for c in first)), None)
+
+
 def holds_dates(column: pd.Series) -> bool:
     """Whether most cells are written as dates."""
-    return (
-        not pd.api.types.is_numeric_dtype(column) and as_text(column).dropna().str.match(_DATE).mean() > 0.5
-    )
+    return not pd.api.types.is_numeric_dtype(column) and as_text(column).dropna().str.match(_DATE).mean() > 0.5
 
 
 def date_order(columns: list[pd.Series]) -> set[bool]:
@@ -87,11 +94,7 @@ def typed(column: pd.Series) -> tuple[pd.Series, str]:
     numbers = as_numbers(text)
     words = text[numbers.isna() & ~text.isin(_NO_NUMBER)].dropna()
     codes = text.str.fullmatch(r"0\d+").any()
-    if (
-        codes
-        or not numbers.count()
-        or (len(words) and (numbers.nunique() <= 6 or len(words) > text.count() / 5))
-    ):
+    if codes or not numbers.count() or (len(words) and (numbers.nunique() <= 6 or len(words) > text.count() / 5)):
         return _one_spelling(text), ""
     if not len(words):
         return numbers, ""

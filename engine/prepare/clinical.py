@@ -46,9 +46,7 @@ class Clinical:
     endpoints: Mapping[str, Endpoint]
 
 
-def attach_clinical(
-    cohort: Cohort | None, sheets: Sequence[pd.DataFrame], *, choices: Choices | None = None
-) -> Cohort:
+def attach_clinical(cohort: Cohort | None, sheets: Sequence[pd.DataFrame], *, choices: Choices | None = None) -> Cohort:
     """Join sheets to a cohort, type their columns, and derive patients, tissue, stage and endpoints.
 
     Sheets hold text or typed columns, with the sample names in the index or in any column.
@@ -57,9 +55,7 @@ def attach_clinical(
     return read_clinical(cohort, sheets, choices=choices).cohort
 
 
-def read_clinical(
-    cohort: Cohort | None, sheets: Sequence[pd.DataFrame], *, choices: Choices | None = None
-) -> Clinical:
+def read_clinical(cohort: Cohort | None, sheets: Sequence[pd.DataFrame], *, choices: Choices | None = None) -> Clinical:
     """As `attach_clinical`, keeping how each thing was understood so that it can be corrected."""
     choices = choices or {}
     known = ["sample_column", *_FINDERS, *ENDPOINTS]
@@ -123,9 +119,7 @@ def _typed_columns(
     }
     columns, renamed, notes = {}, {}, []
     for name in map(str, table):
-        column, note = (
-            (as_text(table[name]), "") if names_patients(name) or names_samples(name) else typed(table[name])
-        )
+        column, note = (as_text(table[name]), "") if names_patients(name) or names_samples(name) else typed(table[name])
         if name in derived and column.nunique() <= derived[name].nunique():
             columns[name] = derived[name]
             continue
@@ -145,7 +139,8 @@ def _specimen_notes(samples: pd.DataFrame) -> list[str]:
         )
     if "patient" in samples and (several := int((samples["patient"][~normal].value_counts() > 1).sum())):
         notes.append(
-            f"{counted(several, 'patient has', 'patients have')} several tumour samples. Each patient counts once in survival."
+            f"{counted(several, 'patient has', 'patients have')} several tumour samples. Each patient "
+            "counts once in survival."
         )
     return notes
 
@@ -158,6 +153,7 @@ def _stage_notes(table: pd.DataFrame, samples: pd.DataFrame, column: str | None)
     notes = [] if column == "stage" else [f"Stage was read from {column}."]
     if len(unread):
         notes.append(
-            f"Stage is unknown for {counted(len(unread), 'sample')} marked {listed(unread.unique())}, which is not I to IV."
+            f"Stage is unknown for {counted(len(unread), 'sample')} marked {listed(unread.unique())}, which "
+            "is not I to IV."
         )
     return notes

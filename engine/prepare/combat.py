@@ -62,9 +62,7 @@ def combat(
     for batch in range(len(names)):
         if batch != anchor:
             observed = (means[:, batch] - level) / sigma
-            location, spread = _shrunk(
-                observed, squares[:, batch] / variance, counts[:, batch], sizes.min() == 1
-            )
+            location, spread = _shrunk(observed, squares[:, batch] / variance, counts[:, batch], sizes.min() == 1)
             scale[used, batch] = 1 / np.sqrt(spread)
             shift[used, batch] = level - (level + sigma * location) / np.sqrt(spread)
 
@@ -112,9 +110,7 @@ def _fit(block: np.ndarray, design: np.ndarray, batches: int) -> tuple[np.ndarra
     return coefficients[:, :batches], coefficients[:, batches:], (y * y) @ member, counts, flat
 
 
-def _shrunk(
-    mean: np.ndarray, squares: np.ndarray, n: np.ndarray, means_only: bool
-) -> tuple[np.ndarray, np.ndarray]:
+def _shrunk(mean: np.ndarray, squares: np.ndarray, n: np.ndarray, means_only: bool) -> tuple[np.ndarray, np.ndarray]:
     """One batch's posterior shift and variance by gene, from its standardised mean and squares about it."""
     prior_mean, prior_variance = mean.mean(), mean.var(ddof=1)
     if means_only:

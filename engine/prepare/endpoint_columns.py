@@ -48,20 +48,17 @@ class Candidates:
 def candidates(table: pd.DataFrame) -> Candidates:
     found = Candidates({}, {}, {})
     headings = {str(name): heading(str(name)) for name in table}
-    for name, about in sorted(
-        headings.items(), key=lambda item: (len(item[1].spare), not item[1].says_status)
-    ):
+    for name, about in sorted(headings.items(), key=lambda item: (len(item[1].spare), not item[1].says_status)):
         named = about.endpoint or about.follow_up or about.start
-        if (
-            not (named or (not about.spare and (about.says_time or about.says_status)))
-            or not table[name].count()
-        ):
+        if not (named or (not about.spare and (about.says_time or about.says_status))) or not table[name].count():
             continue
         numbers = as_numbers(table[name])
         numeric = numbers.count() >= 0.8 * as_text(table[name]).count()
         if holds_dates(table[name]) or (about.says_date and numeric and numbers.median() > 3000):
             found.dates[name] = about
         elif (about.says_status or not about.says_time) and looks_like_status(table[name]):
+            if not about.endpoint and as_text(table[name]).str.contains("(?i)relaps|recur").any():
+                about = replace(about, endpoint="RFS")
             if about.endpoint or about.says_status:
                 found.statuses[name] = about
         elif numeric and about.says_status and not about.says_time:
@@ -77,6 +74,12 @@ def candidates(table: pd.DataFrame) -> Candidates:
 def pair_columns(found: Candidates) -> dict[str, EndpointColumns]:
     """The best columns for each endpoint that the sheet seems to hold. One half may be lacking."""
     pairs = {name: columns for name in ENDPOINTS if (columns := _pair(found, name))}
+    # A column named 'recurrence' that has no time of its own is the status of a DFS or PFS that has none.
+    if "RFS" in pairs and not pairs["RFS"].times:
+        for name in ("DFS", "PFS"):
+            if name in pairs and not (pairs[name].status or pairs[name].follow_up):
+                pairs[name] = replace(pairs[name], status=pairs.pop("RFS").status)
+                break
     plain_time = next((n for n, h in found.durations.items() if not (h.endpoint or h.start or h.spare)), None)
     plain_status = next((n for n, h in found.statuses.items() if not (h.endpoint or h.spare)), None)
     # Columns named just 'time' or 'status' complete the only endpoint there is, or else overall survival.
@@ -84,12 +87,7 @@ def pair_columns(found: Candidates) -> dict[str, EndpointColumns]:
     columns = pairs.get(name, EndpointColumns())
     if plain_status and not columns.status and (columns.times or plain_time):
         columns = replace(columns, status=plain_status)
-    if (
-        plain_time
-        and columns.status
-        and not columns.times
-        and (name == "OS" or not heading(plain_time).follow_up)
-    ):
+    if plain_time and columns.status and not columns.times and (name == "OS" or not heading(plain_time).follow_up):
         columns = replace(columns, time=plain_time)
     if columns.names:
         pairs[name] = columns
@@ -100,9 +98,7 @@ def pair_columns(found: Candidates) -> dict[str, EndpointColumns]:
 
 def _pair(found: Candidates, endpoint: str) -> EndpointColumns | None:
     statuses = {name: about for name, about in found.statuses.items() if about.endpoint == endpoint}
-    spans = {
-        n: about for n, about in found.durations.items() if about.endpoint == endpoint and about.whole_span
-    }
+    spans = {n: about for n, about in found.durations.items() if about.endpoint == endpoint and about.whole_span}
     for time, about in sorted(spans.items(), key=lambda item: (len(item[1].spare), item[1].unit is None)):
         partners = [name for name, other in statuses.items() if other.spare == about.spare]
         if partners:
@@ -117,9 +113,7 @@ def _pair(found: Candidates, endpoint: str) -> EndpointColumns | None:
 
 def _from_events(found: Candidates, endpoint: str, status: str | None) -> EndpointColumns | None:
     """From when the event happened and when the others were last seen, as durations or as dates."""
-    starts = [
-        n for n, about in found.dates.items() if about.start and not (about.endpoint or about.follow_up)
-    ]
+    starts = [n for n, about in found.dates.items() if about.start and not (about.endpoint or about.follow_up)]
     for times, start in ((found.durations, None), (found.dates, next(iter(starts), None))):
         plain = {name: about for name, about in times.items() if not about.spare and not about.whole_span}
         seen = [name for name, about in plain.items() if about.follow_up]

@@ -10,7 +10,7 @@ import pandas as pd
 from ..cohort import ENDPOINTS, Cohort
 from ..errors import InputError
 from ..result import counted, listed
-from .cells import as_days, as_numbers, as_text, date_order, holds_dates
+from .cells import as_days, as_numbers, as_text, date_order, holds_dates, written_unit
 from .endpoint_columns import Candidates, EndpointColumns, pair_columns
 from .headings import MONTHS_IN, Unit, heading
 from .status import event_values, status_text
@@ -108,9 +108,7 @@ def _read(table: pd.DataFrame, name: str, columns: EndpointColumns, choice: Endp
     return replace(endpoint, notes=(" ".join([left_out(name), *endpoint.questions.values(), way_out]),))
 
 
-def _chosen_columns(
-    table: pd.DataFrame, name: str, found: EndpointColumns, choice: EndpointChoice
-) -> EndpointColumns:
+def _chosen_columns(table: pd.DataFrame, name: str, found: EndpointColumns, choice: EndpointChoice) -> EndpointColumns:
     if not isinstance(choice, Mapping) or set(choice) - set(_EXAMPLE_ANSWERS):
         raise InputError(f"The choices for {name} are a dictionary of {listed(_EXAMPLE_ANSWERS, 6)}.")
     if choice.get("unit", "days") not in MONTHS_IN:
@@ -119,9 +117,7 @@ def _chosen_columns(
     if absent := [column for column in named.values() if column not in table]:
         raise InputError(f"The clinical sheet has no column {listed(absent)}. It has {listed(table, 12)}.")
     time = named.get("time", found.time)
-    same_kind = time == found.time or (
-        time is not None and holds_dates(table[time]) and found.start is not None
-    )
+    same_kind = time == found.time or (time is not None and holds_dates(table[time]) and found.start is not None)
     return EndpointColumns(
         time,
         named.get("status", found.status),
@@ -130,9 +126,7 @@ def _chosen_columns(
     )
 
 
-def _meanings(
-    column: pd.Series, name: str, choice: EndpointChoice, questions: dict[Doubt, str]
-) -> dict[str, bool]:
+def _meanings(column: pd.Series, name: str, choice: EndpointChoice, questions: dict[Doubt, str]) -> dict[str, bool]:
     values = sorted(status_text(column).dropna().unique())
     if "event" in choice:
         chosen = {value.lower() for value in status_text(pd.Series(np.atleast_1d(choice["event"]))).dropna()}
@@ -153,9 +147,7 @@ def _times(
         return cells, None, ""
     if columns.start or any(holds_dates(cells[name]) or heading(name).says_date for name in columns.times):
         if not columns.start:
-            questions["start"] = (
-                f"{columns.times[0]} holds dates, but no date of diagnosis or surgery was found."
-            )
+            questions["start"] = f"{columns.times[0]} holds dates, but no date of diagnosis or surgery was found."
             return cells, None, ""
         orders = date_order([table[name] for name in (columns.start, *columns.times)])
         if "day_first" not in choice and len(orders) != 1:
@@ -163,16 +155,14 @@ def _times(
                 f"It is not clear whether the dates in {columns.times[0]} give the day or the month first."
             )
             return cells, None, ""
-        days = table[[columns.start, *columns.times]].apply(
-            as_days, day_first=choice.get("day_first", True in orders)
-        )
+        days = table[[columns.start, *columns.times]].apply(as_days, day_first=choice.get("day_first", True in orders))
         return (
             days.iloc[:, 1:].sub(days.iloc[:, 0], axis=0) * MONTHS_IN["days"],
             None,
             f"counted from {columns.start}",
         )
     numbers = cells.apply(as_numbers)
-    units = {name: choice.get("unit") or heading(name).unit for name in columns.times}
+    units = {name: choice.get("unit") or written_unit(cells[name]) or heading(name).unit for name in columns.times}
     unit = next(filter(None, units.values()), None)
     basis = f"in {unit}"
     if unit is None:
@@ -180,7 +170,8 @@ def _times(
         unit = _evident_unit(known)
         if unit is None:
             questions["unit"] = (
-                f"{columns.times[0]} runs up to {known.max(initial=0):g}, and does not say if that is days, months or years."
+                f"{columns.times[0]} runs up to {known.max(initial=0):g}, and does not say if that is days, "
+                "months or years."
             )
             return cells, None, ""
         basis = f"in {unit}, as the longest is {known.max():,g}"
@@ -206,8 +197,7 @@ def _assembled(table: pd.DataFrame, endpoint: Endpoint, times: pd.DataFrame, bas
         event = status.map(endpoint.meanings).astype(float)
         faults["a status that was not understood"] = status.notna() & event.isna()
         sense = f"the event is {columns.status} = " + (
-            " or ".join(value for value, happened in endpoint.meanings.items() if happened)
-            or "none of its values"
+            " or ".join(value for value, happened in endpoint.meanings.items() if happened) or "none of its values"
         )
     else:
         dated = as_text(table[columns.time]).notna()

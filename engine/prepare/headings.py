@@ -16,7 +16,7 @@ _UNITS: dict[Unit, str] = {
 _ENDPOINTS = {
     "DSS": r"dss|css|(disease|cancer) specific",
     "DFS": r"dfs|dfi|disease free",
-    "PFS": r"pfs|pfi|ttp|progress(ion|ed)",
+    "PFS": r"pfs|pfi|ttp|progress(ion|ed)?",
     "RFS": r"rfs|rfi|ttr|relapsed?|recur(red|rence)?|new tumou?r event|distant metastasis",
     "OS": r"os|overall|vital|death|dead|died|deceased|alive|living|surv(ival|ived)?|mortality",
 }
@@ -24,9 +24,7 @@ _TIME = r"time|delay|duration|interval|length|futime"
 _STATUS = r"status|stat|state|events?|ind|indicator|flag|outcome|fustat|cens\w*|cnsr"
 _FOLLOW_UP = r"follow ?up|fu|fup|last (contact|known ali[vw]e|seen|visit|news)"
 _WHOLE_SPAN = r"[od]s|[dprc][fs][si]|surv(ival)?|free"
-_START = (
-    r"diagnosis|dx|surgery|operation|resection|randomi[sz]ation|enrol+ment|inclusion|start|entry|baseline"
-)
+_START = r"diagnosis|dx|surgery|operation|resection|randomi[sz]ation|enrol+ment|inclusion|start|entry|baseline"
 _FILLER = (
     r"to|of|at|from|or|the|last|first|free|tumou?r|patient|date|since|until|after initial treatment"
     r"|demographics?|diagnoses|in (?=day|week|month|year)"
@@ -70,19 +68,18 @@ def heading(name: str) -> Heading:
     text, bare = words(name), words(re.sub(r"[(\[].*", "", name))
     if says(_NOT_AN_OUTCOME, bare):
         return Heading(spare=frozenset(bare.split()))
-    unit = next(
-        (unit for unit, pattern in _UNITS.items() if says(pattern, re.sub(r"\by n\b", "", text))), None
-    )
+    unit = next((unit for unit, pattern in _UNITS.items() if says(pattern, re.sub(r"\by n\b", "", text))), None)
     known = [_FOLLOW_UP, *_ENDPOINTS.values(), _FILLER, *_UNITS.values(), _TIME, _STATUS, _START]
-    follow_up = says(_FOLLOW_UP, bare) and not says(_WHOLE_SPAN, bare)
+    # 'Time to relapse or last follow-up' spans the whole of it, as 'RFS time' does.
+    whole_span = says(_WHOLE_SPAN, bare) or (says(_FOLLOW_UP, bare) and says("or", bare))
     return Heading(
         endpoint=next((key for key, pattern in _ENDPOINTS.items() if says(pattern, bare)), None),
         unit=unit,
         says_time=unit is not None or says(_TIME, bare),
         says_status=says(_STATUS, re.sub("new tumou?r event", "", bare)),
         says_date=says("date|dt", text),
-        follow_up=follow_up,
-        whole_span=says(_WHOLE_SPAN, bare),
+        follow_up=says(_FOLLOW_UP, bare) and not whole_span,
+        whole_span=whole_span,
         start=says(_START, bare),
         spare=frozenset(re.sub(rf"\b({'|'.join(known)})\b", "", bare).split()),
     )

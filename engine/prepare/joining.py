@@ -64,16 +64,14 @@ def with_row_names(sheet: pd.DataFrame) -> pd.DataFrame:
 
 def _tidy(sheet: pd.DataFrame) -> pd.DataFrame:
     tidy = with_row_names(sheet)
-    for name in tidy.select_dtypes(exclude=["number", "category"]):
+    for name in tidy.select_dtypes(exclude=["integer", "floating", "category"]):
         tidy[name] = as_text(tidy[name])
     # TCGA's tables repeat the header in other words, and then give its CDE_ID.
     codes = tidy.head(2).astype("str").apply(lambda column: column.str.startswith("CDE_ID")).any(axis=1)
     tidy = tidy.iloc[int(codes.to_numpy().argmax()) + 1 :] if codes.any() else tidy
     tidy = tidy.dropna(how="all").reset_index(drop=True)
     if tidy.empty:
-        raise InputError(
-            "The clinical sheet has no rows. It needs a header, then a row for each sample or patient."
-        )
+        raise InputError("The clinical sheet has no rows. It needs a header, then a row for each sample or patient.")
     return tidy
 
 
@@ -81,9 +79,7 @@ def _id_column(sheet: pd.DataFrame, id_columns: Sequence[str]) -> str | None:
     """The column that names the rows, judged from the sheet alone."""
     chosen = [name for name in id_columns if name in sheet]
     varied = [name for name in sheet if sheet[name].nunique() > sheet[name].count() / 20]
-    named = [name for name in varied if names_samples(name)] + [
-        name for name in varied if names_patients(name)
-    ]
+    named = [name for name in varied if names_samples(name)] + [name for name in varied if names_patients(name)]
     first = sheet.iloc[:, 0]
     about = heading(str(first.name))
     distinct = first.nunique() >= 0.9 * len(sheet) and not (about.endpoint or about.says_time)
@@ -102,9 +98,7 @@ def _own_samples(sheets: list[pd.DataFrame], id_columns: Sequence[str]) -> pd.Da
     return pd.DataFrame(index=pd.Index(as_text(sheet[column]).dropna().unique(), dtype="str", name="sample"))
 
 
-def _best_join(
-    table: pd.DataFrame, sheet: pd.DataFrame, id_columns: Sequence[str]
-) -> tuple[float, bool, Join]:
+def _best_join(table: pd.DataFrame, sheet: pd.DataFrame, id_columns: Sequence[str]) -> tuple[float, bool, Join]:
     """How well the sheet's best column matches, whether it names the samples themselves, and the join."""
     likeliest = _id_column(sheet, id_columns) or str(sheet.columns[0])
     columns = [likeliest]
@@ -113,9 +107,7 @@ def _best_join(
         columns += [
             name
             for name in sheet.columns.drop(likeliest)
-            if names_samples(name)
-            or names_patients(name)
-            or as_numbers(sheet[name].dropna().head(20)).isna().any()
+            if names_samples(name) or names_patients(name) or as_numbers(sheet[name].dropna().head(20)).isna().any()
         ]
     links = [name for name in table if names_patients(name) or names_samples(name) or name == "title"]
     best = (0.0, False, Join(likeliest, pd.DataFrame()))
@@ -123,9 +115,7 @@ def _best_join(
         keys = table.index.to_series() if link is None else as_text(table[link]).dropna()
         for column in columns:
             ids = as_text(sheet[column]).dropna().unique()
-            if link and (
-                len(ids) < len(sheet) / 20 or not (column == likeliest or words(column) == words(link))
-            ):
+            if link and (len(ids) < len(sheet) / 20 or not (column == likeliest or words(column) == words(link))):
                 continue
             found = match_names(keys, ids)
             matches = found.reindex(keys).set_axis(keys.index).dropna()
@@ -141,8 +131,10 @@ def _best_join(
 def _no_match(table: pd.DataFrame, sheet: pd.DataFrame, column: str) -> InputError:
     theirs = listed(as_text(sheet[column]).dropna().head(2)) or "nothing"
     return InputError(
-        f"None of the {counted(len(table), 'sample')} appears in the clinical sheet. The samples have names like "
-        f"{listed(table.index[:2])}; the sheet's column {column} has {theirs}. Give the sheet a column that holds "
+        f"None of the {counted(len(table), 'sample')} appears in the clinical sheet. The samples have names "
+        "like "
+        f"{listed(table.index[:2])}; the sheet's column {column} has {theirs}. Give the sheet a column that "
+        "holds "
         "the samples' names."
     )
 
@@ -162,9 +154,7 @@ def _joined(table: pd.DataFrame, sheet: pd.DataFrame, join: Join) -> tuple[pd.Da
             if old is not None:
                 earlier = unused_name(f"earlier {name}", columns)
                 columns[earlier] = old
-                notes.append(
-                    f"Two sheets disagree on {name}. The later is used, and the other kept as {earlier}."
-                )
+                notes.append(f"Two sheets disagree on {name}. The later is used, and the other kept as {earlier}.")
         columns[name] = new
     ways = join.matches["how"].value_counts()
     how = "" if list(ways.index) == [EXACT] else f" ({listed(f'{n:,} {way}' for way, n in ways.items())})"
@@ -209,9 +199,7 @@ def _one_row_each(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     repeated = rows.index[rows.index.duplicated()].unique()
     notes = [f"Several rows were folded into one for {listed(repeated, 3)}."]
     if unknown:
-        notes.append(
-            f"Where one patient's rows disagree on {listed(unknown)}, that value is taken as unknown."
-        )
+        notes.append(f"Where one patient's rows disagree on {listed(unknown)}, that value is taken as unknown.")
     return folded, notes
 
 
@@ -228,7 +216,5 @@ def _latest(cells: pd.Series) -> pd.Series | None:
         order = -status_text(cells.reset_index(drop=True)).map(meanings).astype(float)
     else:
         return None
-    ranked = pd.Series(order.to_numpy()).sort_values(
-        ascending=not about.follow_up or about.says_status, kind="stable"
-    )
+    ranked = pd.Series(order.to_numpy()).sort_values(ascending=not about.follow_up or about.says_status, kind="stable")
     return cells.iloc[ranked.index].groupby(level=0).first()

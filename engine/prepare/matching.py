@@ -63,9 +63,7 @@ def match_names(names: Iterable[str], others: Iterable[str], *, across_tissues: 
     return pd.DataFrame(list(rows.values()), index=list(rows), columns=["match", "how"], dtype="str")
 
 
-def _closest(
-    code: Barcode, offered: list[tuple[Barcode, str]], across_tissues: bool
-) -> tuple[str, str] | None:
+def _closest(code: Barcode, offered: list[tuple[Barcode, str]], across_tissues: bool) -> tuple[str, str] | None:
     if code.kind:
         same = [(other.vial != code.vial, name) for other, name in offered if other.kind == code.kind]
         if same:

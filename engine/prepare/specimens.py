@@ -10,17 +10,13 @@ from .matching import barcode
 
 _TISSUE_COLUMN = r"tissue( type| source)?|(sample|specimen) ?(type|class)( samples)?|source name( ch \d)?"
 _VAGUE_COLUMN = r"type|group|condition|class|disease( state| status)?|tumou?r( or)? normal|title|status"
-_NORMAL = (
-    r"(adjacent|solid)?normal(?! like)|healthy|non ?(tumou?r\w*|cancer\w*|malignant|neoplastic)|adjacent"
-)
+_NORMAL = r"(adjacent|solid)?normal(?! like)|healthy|non ?(tumou?r\w*|cancer\w*|malignant|neoplastic)|adjacent"
 _TUMOUR = r"tumou?r|cancer|\w*carcinoma|crc|primary|malignant|t"
 
 
 def patient_column(table: pd.DataFrame) -> str | None:
     """The column that names patients. 'Case' holding only case and control does not."""
-    for name in sorted(
-        (str(name) for name in table if names_patients(str(name))), key=lambda n: n != "patient"
-    ):
+    for name in sorted((str(name) for name in table if names_patients(str(name))), key=lambda n: n != "patient"):
         ids = as_text(table[name]).dropna()
         if len(ids) and (ids.is_unique or name == "patient" or ids.nunique() > max(2, len(ids) / 20)):
             return name
@@ -29,9 +25,7 @@ def patient_column(table: pd.DataFrame) -> str | None:
 
 def patients(table: pd.DataFrame, column: str | None) -> pd.Series:
     """By sample, the patient by `column` or else by TCGA barcode; missing where neither tells."""
-    coded = pd.Series(
-        [code and code.patient for code in map(barcode, table.index)], index=table.index, dtype="str"
-    )
+    coded = pd.Series([code and code.patient for code in map(barcode, table.index)], index=table.index, dtype="str")
     return coded if column is None else coded.fillna(as_text(table[column]))
 
 
@@ -43,9 +37,7 @@ def tissue_column(table: pd.DataFrame) -> str | None:
             text = as_text(table[name]).dropna().map(words)
             normal = _is_normal(table[name])[text.index]
             others = text[~normal]
-            if normal.any() and (
-                plain or (len(others) and others.map(lambda cell: says(_TUMOUR, cell)).all())
-            ):
+            if normal.any() and (plain or (len(others) and others.map(lambda cell: says(_TUMOUR, cell)).all())):
                 return name
     return None
 

@@ -12,9 +12,7 @@ STAGES = pd.CategoricalDtype(["I", "II", "III", "IV"], ordered=True)
 _NAME = r"stag(e|ing)|tumou?rstage|dukes?|ajcc|uicc|figo|tnm|[pc]stage"
 _ONE_PART = r"[pc]?[tnm]|grade|sub|edition|version"
 """T, N and M categories and grades are also numbered 1 to 4."""
-_SPELLING = re.compile(
-    r"(?:ajcc|uicc|figo)? ?(?:stage|st\.?)?[ _]?(?:y?[pc])?(iv|i{1,3}|[1-4])(?:\.0)? ?(?:[a-c]\d?)?"
-)
+_SPELLING = re.compile(r"(?:ajcc|uicc|figo)? ?(?:stage|st\.?)?[ _]?(?:y?[pc])?(iv|i{1,3}|[1-4])(?:\.0)? ?(?:[a-c]\d?)?")
 _DUKES = re.compile(r"(?:dukes?'?s?)? ?(?:stage)? ?([a-d])\d?")
 
 

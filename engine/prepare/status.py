@@ -28,9 +28,7 @@ def looks_like_status(column: pd.Series) -> bool:
     """Whether the cells are mostly flags or words for being alive, dead or relapsed."""
     shares = status_text(column).value_counts(normalize=True)
     known = [
-        value.lower() in (*_YES, *_NO, "2")
-        or _word(value, "OS") is not None
-        or _word(value, "RFS") is not None
+        value.lower() in (*_YES, *_NO, "2") or _word(value, "OS") is not None or _word(value, "RFS") is not None
         for value in shares.index
     ]
     return 0 < len(shares) <= 12 and shares[known].sum() > 0.8
@@ -79,9 +77,10 @@ def _flags(name: str, values: set[str]) -> dict[str, bool]:
     worded = not values & {"0", "1", "2"}
     if says(r"cens|censor|censoring|censorship", name) or (says("alive|censored", name) and not reverse):
         return {}
-    if not reverse and not says("event|death|dead", name) and says("free|surv(ival)?|vital", name):
-        if worded or not says("status|stat|overall", name):
-            return {}
+    # 'Disease free: yes' and 'Survival: 1' may be the good outcome; a numbered 'status' is the event.
+    hopeful = says("free|surv(ival)?|vital", name) and not says("event|death|dead", name)
+    if hopeful and not reverse and (worded or not says("status|stat|overall", name)):
+        return {}
     if "2" in values:
         # R's survival package reads 1 as censored and 2 as the event. Under a name that asks
         # a question, such as 'Died', 1 and 2 are as likely to be yes and no.
