@@ -4,11 +4,11 @@ from ..errors import InputError
 from ..model import Model
 from ..resources import is_present
 from ..result import listed
-from . import cms, cmscaller, consortium
+from . import cms, cmscaller, consortium, ovarian, ovarian_published, systems
 from .method import Method
 
 METHODS: dict[str, Method] = {
-    method.key: method for module in (cms, cmscaller, consortium) for method in module.METHODS
+    method.key: method for module in (cms, cmscaller, consortium, systems, ovarian, ovarian_published) for method in module.METHODS
 }
 DEFAULTS = {"colorectal": "cms", "ovarian": "ovarian"}
 """The method for each tissue's primary tumours."""
