@@ -6,13 +6,41 @@ from numpy.typing import ArrayLike
 
 def fdr(p: ArrayLike) -> np.ndarray:
     """Benjamini-Hochberg adjusted p-values. Missing values stay missing and are not counted."""
-    from scipy.stats import false_discovery_control
-
     p = np.asarray(p, dtype=float)
     adjusted = np.full(p.shape, np.nan)
-    known = ~np.isnan(p)
-    adjusted[known] = false_discovery_control(p[known].clip(0, 1))
+    known = np.flatnonzero(~np.isnan(p))
+    falling = known[np.argsort(-p[known])]  # scipy.stats has this, but takes a second to import
+    adjusted[falling] = np.minimum.accumulate(p[falling] * len(known) / np.arange(len(known), 0, -1)).clip(0, 1)
     return adjusted
+
+
+def overlap_p(hits: ArrayLike, total: ArrayLike, marked: ArrayLike, drawn: ArrayLike) -> np.ndarray:
+    """The chance of at least `hits` marked items among those drawn: the hypergeometric upper tail.
+
+    Terms are summed away from the mean until they vanish, which for many tests at once is about a hundred
+    times faster than `scipy.stats.hypergeom.sf`.
+    """
+    from scipy.special import gammaln
+
+    shape = np.broadcast_shapes(*map(np.shape, (hits, total, marked, drawn)))
+    k, size, m, n = (np.broadcast_to(np.asarray(v, float), shape).ravel() for v in (hits, total, marked, drawn))
+    below = (k - 0.5) * size < m * n  # these take the other tail: at least n - k + 1 unmarked
+    k, m = np.where(below, n - k + 1, k), np.where(below, size - m, m)
+    logs = gammaln(np.arange(size.max(initial=0) + 2) + 1)
+
+    def log_choose(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return logs[a.astype(int)] - logs[b.astype(int)] - logs[(a - b).astype(int)]
+
+    tail, live = np.zeros(len(k)), np.flatnonzero(k <= np.minimum(m, n))
+    k, size, m, n = k[live], size[live], m[live], n[live]
+    term = np.exp(log_choose(m, k) + log_choose(size - m, n - k) - log_choose(size, n))
+    while len(live):
+        for _ in range(6):
+            tail[live] += term
+            term, k = term * (m - k) * (n - k) / ((k + 1) * (size - m - n + k + 1)), k + 1
+        going = term > 1e-12 * tail[live]
+        live, term, k, size, m, n = (v[going] for v in (live, term, k, size, m, n))
+    return np.where(below, 1 - tail, tail).clip(0, 1).reshape(shape)
 
 
 def standardise_rows(values: np.ndarray) -> np.ndarray:

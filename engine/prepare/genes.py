@@ -38,10 +38,10 @@ def _names() -> tuple[dict[str, int], frozenset[str]]:
     )
 
 
-def annotate(ids: Iterable[object]) -> pd.DataFrame:
+def annotate(ids: Iterable[object], *, together: bool = True) -> pd.DataFrame:
     """Row for row, the current `symbol` and `entrez` of symbols, Entrez and Ensembl ids, or U133 probes.
 
-    An old symbol does not stand for a gene that the same list also names by its official one.
+    In a list that belongs `together`, an old symbol does not stand for a gene that is also there by its official one.
     """
     known, old = _names()
     names = [str(name).strip().upper() for name in pd.Index(ids).tolist()]
@@ -51,7 +51,7 @@ def annotate(ids: Iterable[object]) -> pd.DataFrame:
     names = [name if numbers_are_ids or not name.isdigit() else excel_gene(name) or name for name in names]
     rows = np.array([known[name] if name in known else _respelt(name, known) for name in names], dtype=int)
     outdated = np.array([name in old for name in names], dtype=bool)
-    rows[outdated & np.isin(rows, rows[~outdated])] = -1
+    rows[together & outdated & np.isin(rows, rows[~outdated])] = -1
     return _genes()[["symbol", "entrez"]].reindex(rows).reset_index(drop=True)
 
 

@@ -23,9 +23,14 @@ def quantile_normalise(values: np.ndarray) -> np.ndarray:
             reference += np.interp(places, np.linspace(0, length - 1, len(ordered)), ordered)
         used += bool(len(ordered))
     reference /= max(used, 1)
+    halves = np.interp(np.arange(2 * length - 1) / 2, places, reference).astype(out.dtype)
     for column in out.T:
         observed = np.flatnonzero(~np.isnan(column))
-        if len(observed):
+        if len(observed) == length:
+            order = np.argsort(column)
+            twice = (2 * sorted_ranks(column[order]) - 2).astype(np.intp)
+            column[order] = halves[twice]
+        elif len(observed):
             order = observed[np.argsort(column[observed])]
             position = (sorted_ranks(column[order]) - 1) * ((length - 1) / max(len(order) - 1, 1))
             column[order] = np.interp(position, places, reference)
