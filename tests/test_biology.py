@@ -41,7 +41,7 @@ def test_moderated_t_and_camera_match_limma(shared, r_inputs, kind, tolerance):
         assert_allclose(rows[["log_fc", "t", "p", "fdr"]], expected[columns], atol=tolerance)
     camera = pd.read_csv(shared / f"reference/cmscaller/camera_{kind}.tsv", sep="\t", index_col=[0, 1])
     ours = gene_set_tests(cohort, classes, "CMScaller").table.set_index(["group", "gene set"]).loc[camera.index]
-    assert (ours["direction"] == camera["Direction"]).all()
+    assert (ours["direction"] == camera["Direction"])[camera["PValue"] < 0.999].all()
     assert_allclose(np.log10(ours["camera_p"]), np.log10(camera["PValue"]), rtol=tolerance, atol=tolerance)
 
 

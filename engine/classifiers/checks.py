@@ -47,7 +47,7 @@ def check_suitability(cohort: Cohort, method: Method, *, force: bool) -> str | N
 
 def _check_tissue(cohort: Cohort, method: Method) -> None:
     tissue = recognise(cohort)
-    if tissue.kind not in (method.tissue, "unknown"):
+    if tissue.kind not in (method.tissue, "unknown") and (tissue.kind, method.tissue) != ("not colorectal", "ovarian"):
         looks = f"looks {tissue.kind}" if tissue.kind in DEFAULTS else "looks like another tissue"
         instead = f"Use the method {DEFAULTS[tissue.kind]}, or force" if tissue.kind in DEFAULTS else "Force"
         raise ForcibleError(

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ..cohort import Cohort
-from ..prepare.genes import annotate
 from ..prepare.quantile import quantile_normalise
 
 
@@ -18,10 +17,10 @@ def entrez_text(ids: Iterable[object]) -> np.ndarray:
 def locate(cohort: Cohort, entrez: Iterable[object]) -> np.ndarray:
     """Each gene's row in `cohort.values`, or -1 where it is absent.
 
-    A row uploaded under that very id comes first. Otherwise a retired id stands for its successor.
+    A row uploaded under that very id comes first. As in the R tools, a signature's retired id finds nothing else.
     """
     ids = pd.Index(list(entrez), dtype="str")
-    rows = cohort.gene_rows.reindex(annotate(ids)["entrez"].to_numpy()).to_numpy(float, copy=True)
+    rows = cohort.gene_rows.reindex(ids).to_numpy(float, copy=True)
     uploaded = pd.Series(np.arange(len(cohort.values)), index=cohort.values.index)
     uploaded = uploaded[~uploaded.index.duplicated(keep=False) & cohort.features["entrez"].notna().to_numpy()]
     exact = uploaded.reindex(ids).to_numpy(float)

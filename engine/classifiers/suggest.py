@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..cohort import Cohort
 from .method import Specimen
-from .table import DEFAULTS
+from .table import DEFAULTS, METHODS
 from .tissue import recognise
 
 _BY_SPECIMEN = {"liver metastasis": "cms-metastasis", "model": "cmscaller"}
@@ -28,11 +28,17 @@ class Suggestion:
     notes: tuple[str, ...] = ()
 
 
+def _has_genes(cohort: Cohort, key: str) -> bool:
+    method = METHODS[key]
+    return bool(method.genes()["entrez"].isin(cohort.gene_rows.index).mean() >= method.least_coverage)
+
+
 def suggest_method(cohort: Cohort, *, specimen: Specimen | None = None) -> Suggestion:
     """Go by the tissue that the data look like, and by the specimens: as stated, or else as they look."""
+    cohort = next((source for source in cohort.sources if source.has_values), cohort)
     if not cohort.has_values or cohort.scale == "beta" or not len(cohort.tumours):
         return Suggestion("colorectal", specimen or "primary tumour", None)
-    found = recognise((cohort.sources or (cohort,))[0].tumours)
+    found = recognise(cohort.tumours)
     if found.kind == "ovarian":
         return Suggestion(
             "ovarian",
@@ -40,7 +46,11 @@ def suggest_method(cohort: Cohort, *, specimen: Specimen | None = None) -> Sugge
             DEFAULTS["ovarian"],
             (f"This cohort looks ovarian. {found.evidence}",),
         )
+    if found.kind != "colorectal" and _has_genes(cohort, DEFAULTS["ovarian"]) and not _has_genes(cohort, DEFAULTS["colorectal"]):
+        return Suggestion("ovarian", "primary tumour", DEFAULTS["ovarian"], ("This matrix holds the genes of the ovarian classifiers.",))
     notes = []
+    if found.kind == "not colorectal":
+        notes.append(f"This cohort does not look colorectal. {found.evidence} If it is ovarian, choose Ovarian consensus.")
     if specimen is None and found.lacks_stroma:
         specimen = "model"
         notes.append(

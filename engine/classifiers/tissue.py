@@ -33,7 +33,7 @@ SCRAMBLED = "Not a colorectal tumour: its values do not fit its gene names, whic
 
 @dataclass(frozen=True)
 class Tissue:
-    kind: Literal["colorectal", "ovarian", "other", "unknown"]
+    kind: Literal["colorectal", "ovarian", "other", "not colorectal", "unknown"]
     lacks_stroma: bool = False
     evidence: str = ""
 
@@ -98,7 +98,7 @@ def _lacks_pattern(cohort: Cohort, model: Model) -> bool:
 
 
 def recognise(cohort: Cohort) -> Tissue:
-    """What most of a cohort's samples look like. `other` is plainly not colorectal, and may yet be ovarian."""
+    """What most of a cohort's samples look like. `other` is neither tissue; `not colorectal` may yet be ovarian."""
     model = bundled_model("cms")
     if cohort.scale == "log2":
         some = cohort.subset(cohort.samples.index[:: len(cohort) // 60 + 1])
@@ -108,10 +108,10 @@ def recognise(cohort: Cohort) -> Tissue:
         if typical["ovarian"] > 1.5:
             return Tissue("ovarian", evidence="Markers of serous cancer, such as PAX8 and WT1, are on.")
         if typical["intestinal"] < _OFF:
-            return Tissue("other", evidence="Intestinal genes, such as CDX2, are off.")
+            return Tissue("other" if typical["ovarian"] < 1 else "not colorectal", evidence="Intestinal genes, such as CDX2, are off.")
     slope = pattern(cohort, model)
     if slope >= _COLORECTAL_PATTERN:
         return Tissue("colorectal", evidence="Its genes vary together as they do in colorectal cancer.")
     if slope < _COLORECTAL_PATTERN:
-        return Tissue("other", evidence="Its genes do not vary together as they do in colorectal cancer.")
+        return Tissue("not colorectal", evidence="Its genes do not vary together as they do in colorectal cancer.")
     return Tissue("unknown")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import bdtrc, gammaln
 
 from ..progress import Progress, silent
 from .bit_rows import pack, shared_ones
@@ -85,7 +85,11 @@ def find_blocks(
         for _ in range(2):
             columns = columns_of(rows)
             filled = shared_ones(words, pack(columns[None])[:, 0])
-            if len(rows := np.flatnonzero(filled >= consistency * columns.sum() - 1e-9)) < min(SEED_ROWS, least_rows) // 2:
+            least = int(np.ceil(consistency * columns.sum() - 1e-9))
+            # In a narrow block, rows must be fuller than that, or many would join by chance.
+            while least < columns.sum() and height * bdtrc(least - 1, columns.sum(), density) > max(1, 0.05 * (filled >= least).sum()):
+                least += 1
+            if len(rows := np.flatnonzero(filled >= least)) < min(SEED_ROWS, least_rows) // 2:
                 break
         ones = int(filled[rows].sum())
         if len(rows) >= least_rows and (bound := chance_bound(binary.shape, len(rows), int(columns.sum()), ones, density)) < SIGNIFICANT:

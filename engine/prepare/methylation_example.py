@@ -13,12 +13,14 @@ from .methylation import beta_cohort
 
 METHYLATION_EXAMPLE_NAME = "TCGA colon methylation example"
 BETA, COVARIATES = "xwangfh/DMtest/data/beta.RData", "xwangfh/DMtest/data/covariate.RData"
+FILES = (BETA, COVARIATES)
 
 
 @cache
 def colon_methylation_example() -> Cohort:
     """The DMtest package's 1,000 probes, joined to the bundled example's clinical facts and follow-up."""
     beta = resources.read_r_data(BETA)["beta"].to_pandas()
+    beta = beta.where(beta.notna())  # R's NA is a signalling NaN, which warns when it is cast
     covariates = resources.read_r_data(COVARIATES)["covariate"]
     patients = beta.columns.str[:12]  # a patient's second sample carries a suffix
     is_tumour = covariates["group"].to_numpy() == 1
