@@ -12,6 +12,7 @@ from .version import VERSION
 
 if TYPE_CHECKING:
     from .cohort import Cohort
+    from .model import Model
 
 APP = Path(__file__).resolve().parent.parent / "app.py"
 REFUSED = 2
@@ -38,6 +39,17 @@ def _parser() -> argparse.ArgumentParser:
     classify.add_argument("--out", type=Path, help="default: standard output")
     classify.set_defaults(run=_classify)
 
+    report = commands.add_parser("report", parents=[files, calling], help="write the standard report, as HTML")
+    report.add_argument("--out", type=Path, default=Path("report.html"))
+    report.add_argument("--anonymous", action="store_true", help="replace the names of samples by numbers")
+    report.set_defaults(run=_report)
+
+    train = commands.add_parser("train", parents=[files], help="train a classifier on a column of the sheet")
+    train.add_argument("--by", required=True, metavar="COLUMN", help="the column that holds the labels")
+    train.add_argument("--kind", choices=["forest", "centroids", "template"], default="forest")
+    train.add_argument("--out", type=Path, required=True, help="the model's file, for classify --method")
+    train.set_defaults(run=_train)
+
     download = commands.add_parser("download", help="get all published files, for offline use")
     download.set_defaults(run=_download)
     return parser
@@ -55,15 +67,21 @@ def _cohort(options: argparse.Namespace) -> "Cohort":
     return load_cohort(matrix, clinical=options.clinical, scale=options.scale)
 
 
-def _classify(options: argparse.Namespace) -> None:
-    from .classifiers.classify import calls_table, classify
+def _method(name: str) -> "str | Model":
+    """A method's name or a saved model, checked before any large file is read."""
     from .classifiers.table import METHODS, find_method
     from .model import Model
+
+    saved = name.lower() not in METHODS and Path(name).is_file()
+    find_method(method := Model.from_bytes(Path(name).read_bytes()) if saved else name)
+    return method
+
+
+def _classify(options: argparse.Namespace) -> None:
+    from .classifiers.classify import calls_table, classify
     from .share.csv_file import to_csv
 
-    name = options.method or "cms"
-    saved = name.lower() not in METHODS and Path(name).is_file()
-    method = find_method(Model.from_bytes(Path(name).read_bytes()) if saved else name)
+    method = _method(options.method or "cms")
     cohort = _cohort(options)
     calls = classify(cohort, method, force=options.force)
     content = to_csv(calls_table(calls)).encode()
@@ -72,6 +90,39 @@ def _classify(options: argparse.Namespace) -> None:
     else:
         sys.stdout.buffer.write(content)
     _tell(*cohort.notes, *calls.notes, calls.headline)
+
+
+def _report(options: argparse.Namespace) -> None:
+    from .classifiers.classify import classify
+    from .classifiers.suggest import suggest_method
+    from .prepare.load import load_cohort
+    from .project import Project
+    from .share.anonymity import Pseudonyms
+    from .share.recipe import Call
+    from .share.report import html_report
+    from .share.story import standard_story
+
+    method, cohort = options.method and _method(options.method), _cohort(options)
+    settings = {"method": method or suggest_method(cohort).method or "cms", "force": options.force}
+    calls = classify(cohort, **settings)
+    files = [list(map(str, paths or ())) for paths in (options.matrix, options.clinical)]
+    made = [Call(load_cohort, (files[0],), {"clinical": files[1], "scale": options.scale}, cohort), Call(classify, (cohort,), settings, calls)]
+    pins = standard_story(cohort, calls, Project(), made)
+    title = cohort.name
+    if options.anonymous:
+        numbers = Pseudonyms([cohort])
+        pins, title = [numbers.pin(pin) for pin in pins], numbers.text(title)
+    options.out.write_text(html_report(pins, title), encoding="utf-8")
+    _tell(*cohort.notes, *calls.notes, calls.headline, f"Wrote {options.out}.")
+
+
+def _train(options: argparse.Namespace) -> None:
+    from .classifiers.performance import train_classifier
+
+    cohort = _cohort(options)
+    trained = train_classifier(cohort, options.by, kind=options.kind)
+    options.out.write_bytes(trained.model.to_bytes())
+    _tell(*cohort.notes, *trained.notes, trained.confusion.to_string(), trained.headline, f"Wrote {options.out}.")
 
 
 def _download(options: argparse.Namespace) -> None:

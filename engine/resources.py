@@ -8,12 +8,13 @@ import csv
 import hashlib
 import os
 import tempfile
+import time
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, wraps
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import platformdirs
 
@@ -113,14 +114,23 @@ def read_r_data(name: str) -> dict[str, Any]:
         return rdata.read_rda(fetch(name))
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Write all of a file or none of it, readable by its owner alone."""
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A stream whose content becomes the file only once it is whole. Its owner alone can read it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
-        draft = Path(folder) / path.name
-        draft.touch(mode=0o600)
-        draft.write_bytes(content)
-        draft.replace(path)
+    for stale in path.parent.glob(".writing-*"):  # left by a process that was killed
+        with contextlib.suppress(OSError):
+            if time.time() - stale.stat().st_mtime > 3600:
+                stale.unlink()
+    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".writing-")
+    try:
+        with os.fdopen(handle, "wb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(handle)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
 
 
 @cache
@@ -143,8 +153,8 @@ def parsed(name: str) -> Callable[[Callable[[], Model]], Callable[[], Model]]:
             with contextlib.suppress(OSError, InputError):
                 return Model.from_bytes(path.read_bytes())
             model = parse()
-            with contextlib.suppress(OSError):
-                write_atomically(path, model.to_bytes())
+            with contextlib.suppress(OSError), replacing(path) as stream:
+                stream.write(model.to_bytes())
             return model
 
         return load

@@ -32,12 +32,8 @@ _SYNONYMS = {
 }
 _BASES = {"log2": 2.0, "ln": float(np.e), "log10": 10.0}
 _STEPS = {
-    "counts": "They became log2(counts per million + 1).",
-    "log counts": "The log was undone, and they became log2(counts per million + 1).",
-    "linear": "They became log2(value + 1).",
-    "ln": "They were converted to log2.",
-    "log10": "They were converted to log2.",
-    "m-values": "They were converted to beta values.",
+    **dict.fromkeys(["counts", "log counts"], "log2(counts per million + 1)"),
+    **{"linear": "log2(value + 1)", "ln": "log2", "log10": "log2", "m-values": "beta values"},
 }
 
 
@@ -54,6 +50,11 @@ def named_scale(name: str) -> str:
     if key not in SCALES:
         raise InputError(f"There is no scale called {name}. The scales are {listed(SCALES, len(SCALES))}.")
     return key
+
+
+def scale_step(uploaded: str) -> str:
+    """How values on this scale are converted, in words; empty if they are not."""
+    return f"converted to {_STEPS[uploaded]}" if uploaded in _STEPS else ""
 
 
 def _some_samples(values: np.ndarray) -> np.ndarray:
@@ -130,7 +131,7 @@ def _log_base(some: np.ndarray, usual: np.ndarray) -> str:
 
 def to_analysis_scale(values: np.ndarray, uploaded: str) -> Scaled:
     """Each sample is converted on its own, so its values never depend on the rest of the cohort."""
-    note = f"The values are {SCALES[uploaded]}. {_STEPS.get(uploaded, 'They are used as they are.')}"
+    note = f"The values are {SCALES[uploaded]}, and were {scale_step(uploaded) or 'used as they are'}."
     if np.isinf(values).any():
         floor = np.min(values, where=np.isfinite(values), initial=np.inf)
         values = np.nan_to_num(values, nan=np.nan, posinf=np.nan, neginf=-200 if uploaded == "log counts" else floor)
