@@ -1,3 +1,5 @@
 from pages.common.navigation import navigation
+from pages.common.visit import visit
 
-navigation().run()
+with visit():
+    navigation().run()

@@ -106,7 +106,10 @@ def _report(options: argparse.Namespace) -> None:
     settings = {"method": method or suggest_method(cohort).method or "cms", "force": options.force}
     calls = classify(cohort, **settings)
     files = [list(map(str, paths or ())) for paths in (options.matrix, options.clinical)]
-    made = [Call(load_cohort, (files[0],), {"clinical": files[1], "scale": options.scale}, cohort), Call(classify, (cohort,), settings, calls)]
+    made = [
+        Call(load_cohort, (files[0],), {"clinical": files[1], "scale": options.scale}, cohort),
+        Call(classify, (cohort,), settings, calls),
+    ]
     pins = standard_story(cohort, calls, Project(), made)
     title = cohort.name
     if options.anonymous:

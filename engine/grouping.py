@@ -70,9 +70,7 @@ class Grouping(Result):
 def natural_order(labels: Iterable[str]) -> tuple[str, ...]:
     """Distinct labels sorted so that 'Cluster 2' comes before 'Cluster 10'."""
     return tuple(
-        sorted(
-            set(labels), key=lambda label: (re.sub(r"\d+", lambda m: m[0].zfill(12), label.lower()), label)
-        )
+        sorted(set(labels), key=lambda label: (re.sub(r"\d+", lambda m: m[0].zfill(12), label.lower()), label))
     )
 
 
@@ -115,9 +113,7 @@ def as_grouping(cohort: "Cohort", by: "Grouping | str") -> Grouping:
     if is_continuous(column):
         return median_split(column, by)
     if column.nunique() > MOST_LEVELS:
-        raise InputError(
-            f"{by} has {column.nunique():,} different values; at most {MOST_LEVELS} make groups."
-        )
+        raise InputError(f"{by} has {column.nunique():,} different values; at most {MOST_LEVELS} make groups.")
     if isinstance(column.dtype, pd.CategoricalDtype):
         return Grouping(name=by, labels=column, levels=tuple(map(str, column.cat.categories)))
     if pd.api.types.is_float_dtype(column):

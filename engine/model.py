@@ -65,9 +65,7 @@ class Model:
                     for name in archive.namelist()
                     if name != _HEADER
                 }
-            return cls(
-                kind=str(header["kind"]), name=str(header["name"]), arrays=arrays, meta={**header["meta"]}
-            )
+            return cls(kind=str(header["kind"]), name=str(header["name"]), arrays=arrays, meta={**header["meta"]})
         except InputError:
             raise
         except DAMAGE as error:

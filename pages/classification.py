@@ -5,7 +5,7 @@ from pages import common as ui
 from pages.views import classification_calls, classification_compare, classification_method
 
 ui.start("Classification")
-cohort = ui.require_cohort(values=True, needs="a matrix of gene expression")
+cohort = ui.require_cohort(values=True, sources=True, needs="a matrix of gene expression")
 method = classification_method.pick_method()
 calls = classification_method.call_subtypes(method)
 

@@ -35,7 +35,9 @@ def test_the_bound_is_just_above_the_exact_union_bound():
     assert exact <= chance_bound((300, 92), 12, 10, 110, 1 / 3) <= exact + 0.01
 
 
-@pytest.mark.parametrize(("name", "consistency", "overlap"), [("c085_f025", 0.85, 0.25), ("c095", 0.95, 0.85), ("c100_f025", 1, 0.25)])
+@pytest.mark.parametrize(
+    ("name", "consistency", "overlap"), [("c085_f025", 0.85, 0.25), ("c095", 0.95, 0.85), ("c100_f025", 1, 0.25)]
+)
 def test_best_fifty_are_as_significant_as_qubics(shared, name, consistency, overlap):
     binary = pd.read_parquet(shared / "reference/qubic/input_2000genes.parquet").set_index("row").to_numpy(bool)
     qubic = pd.read_csv(shared / f"reference/qubic/top50_2000genes_{name}.tsv", sep="\t")
@@ -63,7 +65,14 @@ def test_permuted_genes_and_tied_zeros_make_no_bicluster(example):
     cohort = example[0]
     values = np.random.default_rng(0).permuted(cohort.values.to_numpy(), axis=1)
     assert (values == 0).mean() > 0.02
-    assert len(engine.find_biclusters(replace(cohort, values=pd.DataFrame(values, cohort.values.index, cohort.values.columns)))) == 0
+    assert (
+        len(
+            engine.find_biclusters(
+                replace(cohort, values=pd.DataFrame(values, cohort.values.index, cohort.values.columns))
+            )
+        )
+        == 0
+    )
 
 
 def test_annotation_finds_biology_and_flags_batches(example):
@@ -91,12 +100,18 @@ def test_shuffled_outcomes_draw_no_survival_pools(example):
     cohort, found, calls = example
     outcome, drawn = ["OS_months", "OS_event"], 0
     for seed in range(5):
-        sheet = cohort.samples.assign(**cohort.samples[outcome].sample(frac=1, random_state=seed).set_axis(cohort.samples.index))
-        drawn += (pie_map([DataSet(cohort=replace(cohort, samples=sheet), by=calls, found=found)]).sectors["pool"] == OVERALL).any()
+        sheet = cohort.samples.assign(
+            **cohort.samples[outcome].sample(frac=1, random_state=seed).set_axis(cohort.samples.index)
+        )
+        drawn += (
+            pie_map([DataSet(cohort=replace(cohort, samples=sheet), by=calls, found=found)]).sectors["pool"] == OVERALL
+        ).any()
     assert drawn <= 1
 
 
-@pytest.mark.parametrize("spelling", ["5-FU", "5- Fluorouracil", "Fluouracil", "Xeloda", "FOLFOX-4", "5 FU + leucovorin"])
+@pytest.mark.parametrize(
+    "spelling", ["5-FU", "5- Fluorouracil", "Fluouracil", "Xeloda", "FOLFOX-4", "5 FU + leucovorin"]
+)
 def test_drug_spellings(spelling):
     assert "fluorouracil" in drugs_in(spelling)
 
@@ -106,7 +121,9 @@ def test_planted_resistance_is_a_candidate_and_few_patients_are_refused(example)
     values, treated = random.normal(8, 1, (500, 400)), np.arange(400) % 2 == 0
     values[:60, :100] += 3
     time = 6 + random.exponential(np.where(treated & (np.arange(400) < 100), 10, 60))
-    cohort = simulated(values, OS_months=time.clip(max=80), OS_event=time < 80, drug=np.where(treated, "oxaliplatinum", "none"))
+    cohort = simulated(
+        values, OS_months=time.clip(max=80), OS_event=time < 80, drug=np.where(treated, "oxaliplatinum", "none")
+    )
     result = find_resistance(cohort, engine.find_biclusters(cohort), treatment_starts(cohort)["oxaliplatin"])
     assert result.groups == {"Group 1": ["B1"]}
     assert result.table.loc["B1", "interaction fdr"] < 0.001
@@ -118,7 +135,9 @@ def test_planted_resistance_is_a_candidate_and_few_patients_are_refused(example)
 
 def test_genes_are_checked_against_organoid_drug_response(shared, real_cohort, example):
     folder = shared / "cohorts/colorectal/GSE64392_organoids"
-    models = attach_layer(real_cohort("colorectal/GSE64392_organoids"), read_table(folder / "drug_response.tsv"), kind="drug response")
+    models = attach_layer(
+        real_cohort("colorectal/GSE64392_organoids"), read_table(folder / "drug_response.tsv"), kind="drug response"
+    )
     drug = models.layers["Drug response"].values.index[0]
     check = check_against_drug(models, drug, gene_sides(example[0], example[1], ["B1"]))
     following = np.sign(check.correlations["correlation"].round(0)).set_axis(range(len(check.correlations)))

@@ -71,7 +71,9 @@ def test_the_known_programmes_of_each_subtype_are_found(example):
 def tcga(shared, real_cohort):
     cohort = real_cohort("colorectal/TCGA_COADREAD")
     for name, kind in (("mutations", "mutation"), ("cna", "copy number")):
-        cohort = attach_layer(cohort, read_table(shared / f"cohorts/colorectal/tables/tcga_{name}_cancer_genes.tsv.gz"), kind=kind)
+        cohort = attach_layer(
+            cohort, read_table(shared / f"cohorts/colorectal/tables/tcga_{name}_cancer_genes.tsv.gz"), kind=kind
+        )
     return cohort, engine.classify(cohort)
 
 
@@ -100,7 +102,9 @@ def test_permuted_labels_find_nothing_beyond_chance(tcga):
 def test_cohorts_are_combined_by_fishers_method(example):
     cohort, calls = example
     halves = [replace(cohort.subset(cohort.samples.index[i::2]), name=f"Half {i}") for i in (0, 1)]
-    alone = [gene_set_tests(h, calls).table.set_index(["group", "gene set"]).loc["CMS4", "TGF-beta"]["p"] for h in halves]
+    alone = [
+        gene_set_tests(h, calls).table.set_index(["group", "gene set"]).loc["CMS4", "TGF-beta"]["p"] for h in halves
+    ]
     both = gene_set_tests(stack_cohorts(halves), calls).table.set_index(["group", "gene set"]).loc["CMS4", "TGF-beta"]
     assert both["p"] == pytest.approx(2 * stats.combine_pvalues(np.divide(alone, 2)).pvalue)
 
@@ -110,7 +114,9 @@ def test_cohorts_are_combined_by_fishers_method(example):
 def test_overlap_p_is_the_hypergeometric_tail(total, marked, drawn, hits):
     marked, drawn = round(marked * total), round(drawn * total)
     hits = round(hits * min(marked, drawn))
-    assert overlap_p(hits, total, marked, drawn) == pytest.approx(stats.hypergeom.sf(hits - 1, total, marked, drawn), rel=1e-6, abs=1e-250)
+    assert overlap_p(hits, total, marked, drawn) == pytest.approx(
+        stats.hypergeom.sf(hits - 1, total, marked, drawn), rel=1e-6, abs=1e-250
+    )
 
 
 @pytest.mark.parametrize("groups", [2, 3])

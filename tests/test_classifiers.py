@@ -100,7 +100,13 @@ def test_a_tumour_gets_the_same_answer_alone_and_among_its_own_kind(example, cal
 
 def test_the_scale_of_the_upload_does_not_change_the_calls(counts):
     cpm = counts / counts.sum() * 1e6
-    forms = {"counts": counts, "linear": cpm, "log2": np.log2(cpm + 1), "log counts": np.log2(counts + 1.0), "ln": np.log1p(cpm)}
+    forms = {
+        "counts": counts,
+        "linear": cpm,
+        "log2": np.log2(cpm + 1),
+        "log counts": np.log2(counts + 1.0),
+        "ln": np.log1p(cpm),
+    }
     nearest = engine.classify(engine.load_cohort(counts)).table["nearest"]
     for scale, frame in forms.items():
         cohort = engine.load_cohort(frame)
@@ -115,7 +121,9 @@ def test_too_few_genes_is_a_refusal_with_the_count(example):
 
 def test_shuffled_genes_get_no_call(example):
     values = np.random.default_rng(0).permuted(example.values.to_numpy(), axis=0)
-    shuffled = engine.classify(replace(example, values=pd.DataFrame(values, example.values.index, example.values.columns)))
+    shuffled = engine.classify(
+        replace(example, values=pd.DataFrame(values, example.values.index, example.values.columns))
+    )
     assert shuffled.table["reason"].str.startswith("Not a colorectal tumour").all()
 
 
@@ -142,7 +150,13 @@ def test_centred_cohorts_are_recognised_and_called(real_cohort, name):
 
 @pytest.mark.parametrize(
     ("name", "method"),
-    [("colorectal/GSE17536", "cms"), ("colorectal/GSE64392_organoids", "cmscaller"), ("ovarian/GSE146965-naive", "ovarian"), ("ovarian/GSE14764", "ovarian"), ("ovarian/consensusOV_training", "ovarian")],
+    [
+        ("colorectal/GSE17536", "cms"),
+        ("colorectal/GSE64392_organoids", "cmscaller"),
+        ("ovarian/GSE146965-naive", "ovarian"),
+        ("ovarian/GSE14764", "ovarian"),
+        ("ovarian/consensusOV_training", "ovarian"),
+    ],
 )
 def test_the_method_follows_the_tissue(real_cohort, name, method):
     assert suggest_method(real_cohort(name)).method == method

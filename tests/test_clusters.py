@@ -31,15 +31,22 @@ def colon(shared):
 
 def test_clusters_agree_with_r_as_its_seeds_do(shared):
     folder = shared / "reference/clustering"
-    found = engine.consensus_cluster(engine.load_cohort(first_column_as_index(folder / "ccp_input.parquet"), scale="log2"), k=range(2, 5))
-    classes, between = (pd.read_csv(folder / f"ccp_{name}.tsv", sep="\t", index_col=0) for name in ("classes", "seed_agreement"))
+    found = engine.consensus_cluster(
+        engine.load_cohort(first_column_as_index(folder / "ccp_input.parquet"), scale="log2"), k=range(2, 5)
+    )
+    classes, between = (
+        pd.read_csv(folder / f"ccp_{name}.tsv", sep="\t", index_col=0) for name in ("classes", "seed_agreement")
+    )
     for k in (2, 3, 4):
         ours = [adjusted_rand_score(found.groupings[k].labels, classes[f"seed{seed}_k{k}"]) for seed in (1, 2, 3)]
         assert np.median(ours) >= between.loc[k].filter(like="ari").min() - 1e-9
 
 
 def test_imputation_matches_r_but_for_two_cells(shared):
-    given, expected = (first_column_as_index(shared / f"reference/preprocessing/{n}.parquet") for n in ("ovarian400_missing_input", "impute_knn"))
+    given, expected = (
+        first_column_as_index(shared / f"reference/preprocessing/{n}.parquet")
+        for n in ("ovarian400_missing_input", "impute_knn")
+    )
     assert (np.abs(impute_knn(given.to_numpy()) - expected.to_numpy()) > 1e-4).sum() <= 2
 
 
@@ -48,7 +55,10 @@ def test_one_cloud_has_no_clusters_and_three_have_three():
     cloud = random.normal(8, 1, (200, 90)) + np.outer(random.normal(size=200), random.normal(size=90))
     three = random.normal(8, 1, (200, 90)) + random.normal(size=(200, 3)).repeat(30, axis=1)
     frames = (pd.DataFrame(values).add_prefix("s").add_prefix("feature_", axis=0) for values in (cloud, three))
-    assert [engine.consensus_cluster(engine.load_cohort(frame, scale="log2")).suggested_k for frame in frames] == [None, 3]
+    assert [engine.consensus_cluster(engine.load_cohort(frame, scale="log2")).suggested_k for frame in frames] == [
+        None,
+        3,
+    ]
 
 
 def test_preparation_accounts_for_every_site(colon):
@@ -62,7 +72,9 @@ def test_preparation_accounts_for_every_site(colon):
 def test_cimp_high_is_tcgas(real_cohort, real_frames):
     cohort = real_cohort("methylation/TCGA-COAD-450k-1000").tumours
     tcga = real_frames("colorectal/TCGA_COADREAD")[1]
-    counts = pd.crosstab(cimp_classes(cohort).grouping.labels, cohort.patients.map(tcga.groupby("patient")["liu_cimp"].first()))
+    counts = pd.crosstab(
+        cimp_classes(cohort).grouping.labels, cohort.patients.map(tcga.groupby("patient")["liu_cimp"].first())
+    )
     high = counts.filter(regex="CIMP-H").sum(axis=1)
     assert high["CIMP-high"] >= 0.7 * high.sum()
     assert high["CIMP-high"] >= 0.7 * counts.loc["CIMP-high"].sum()
@@ -94,7 +106,9 @@ def test_a_risk_score_is_judged_on_other_patients_and_keeps_its_cut_off(colon):
 def test_new_samples_are_assigned_and_clusters_described(colon):
     clusters = engine.consensus_cluster(colon, k=[3])
     grouping = clusters.groupings[3]
-    assert (assign_clusters(colon, cluster_model(colon, clusters.values, grouping)).labels == grouping.labels).mean() > 0.95
+    assert (
+        assign_clusters(colon, cluster_model(colon, clusters.values, grouping)).labels == grouping.labels
+    ).mean() > 0.95
     markers = specific_features(colon, grouping, clusters.values.index)
     assert paired_expression(colon, markers, engine.example_cohort())["correlation"].median() < 0
     assert (enrichment_map(colon, markers, "GO").edges["jaccard"] > 0.375).all()

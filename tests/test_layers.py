@@ -1,11 +1,11 @@
 import pandas as pd
 import pytest
-from engine.read.table import read_table
 
 import engine
 from engine import InputError
 from engine.prepare.clinical import attach_clinical
 from engine.prepare.layers import attach_layer, without_layer
+from engine.read.table import read_table
 from engine.resources import ASSETS
 
 A, B, C = (f"TCGA-AA-000{i}" for i in (1, 2, 3))

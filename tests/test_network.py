@@ -18,7 +18,9 @@ def agreement(found, expected):
 
 @pytest.mark.parametrize("inflation", ["1.4", "2", "4"])
 def test_markov_clustering_gives_mcls_partitions(shared, inflation):
-    edges, expected = (pd.read_csv(shared / f"reference/clustering/mcl_{n}.tsv", sep="\t") for n in ("graph", "clusters"))
+    edges, expected = (
+        pd.read_csv(shared / f"reference/clustering/mcl_{n}.tsv", sep="\t") for n in ("graph", "clusters")
+    )
     a, b = (pd.Index(expected["node"]).get_indexer(edges[end]) for end in "ab")
     weights = np.zeros((1, 92, 92))
     weights[0, a, b] = weights[0, b, a] = edges["weight"]
@@ -27,7 +29,9 @@ def test_markov_clustering_gives_mcls_partitions(shared, inflation):
 
 def test_core_p_values_are_the_consortiums():
     nodes = np.arange(27)
-    p = core_p(np.array([nodes < 6, (nodes >= 8) & (nodes < 14)], float), np.c_[nodes < 9, (nodes >= 9) & (nodes < 15)] * 1.0)
+    p = core_p(
+        np.array([nodes < 6, (nodes >= 8) & (nodes < 14)], float), np.c_[nodes < 9, (nodes >= 9) & (nodes < 15)] * 1.0
+    )
     assert p.diagonal() == pytest.approx([2.83774e-4, 4.2904e-4], rel=1e-4)
 
 
@@ -47,7 +51,9 @@ def test_the_example_has_a_network_offline_and_shuffled_labels_have_none(monkeyp
     monkeypatch.delenv("SUBTYPE_EXPLORER_DATA")
     example = engine.example_cohort()
     labels = pd.concat([system_labels(example, key) for key in DEFAULT_SYSTEMS], axis=1)
-    assert engine.subtype_network(labels, repeats=100, named_by=engine.classify(example)).consensus.levels == CMS_CLASSES
+    assert (
+        engine.subtype_network(labels, repeats=100, named_by=engine.classify(example)).consensus.levels == CMS_CLASSES
+    )
     random = np.random.default_rng(0)
     shuffled = engine.subtype_network(labels.apply(random.permutation), repeats=50)
     assert shuffled.consensus.labels.isna().all()
@@ -76,7 +82,9 @@ def test_ccs_reproduces_its_training_labels(real_cohort):
 
 def test_marisa_on_its_validation_set(shared):
     tables = shared / "cohorts/colorectal/tables"
-    cohort = engine.load_cohort(tables / "classifiers/marisa57_validation_expression.tsv", clinical=tables / "gse39582_clinical.tsv")
+    cohort = engine.load_cohort(
+        tables / "classifiers/marisa57_validation_expression.tsv", clinical=tables / "gse39582_clinical.tsv"
+    )
     assert (engine.classify(cohort, "marisa").labels == cohort.samples["cit.molecularsubtype"]).sum() >= 97
 
 

@@ -24,7 +24,9 @@ def cohort(real_frames):
     return engine.load_cohort(real_frames("ovarian/GSE14764")[0], scale="log2")
 
 
-@pytest.mark.parametrize(("method", "file"), [("Verhaak", "verhaak_alpha025"), ("Helland", "helland"), ("Konecny", "konecny")])
+@pytest.mark.parametrize(
+    ("method", "file"), [("Verhaak", "verhaak_alpha025"), ("Helland", "helland"), ("Konecny", "konecny")]
+)
 def test_published_scores_match_r(cohort, expected, method, file):
     scores = engine.classify(cohort, method.lower()).scores
     assert_allclose(scores[list(OVARIAN_CLASSES)], expected(file)[list(AUTHORS_NAMES[method])], atol=1e-5)
@@ -35,7 +37,9 @@ def test_bentink_matches_r(cohort, expected):
 
 
 def test_the_forest_agrees_with_rs_majority(cohort, expected):
-    majority = pd.concat([expected(f"consensus_seed{seed}")["call"].str[:3] for seed in (1, 2, 3)], axis=1).mode(axis=1)[0]
+    majority = pd.concat([expected(f"consensus_seed{seed}")["call"].str[:3] for seed in (1, 2, 3)], axis=1).mode(
+        axis=1
+    )[0]
     calls = engine.classify(cohort, "ovarian")
     assert (calls.labels == majority).sum() >= 37
     assert leave_unclassified(calls, 0.75).labels.count() == 10

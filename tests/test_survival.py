@@ -49,10 +49,16 @@ def test_curves_medians_and_restricted_means_match_r(study, reference):
     for label, steps in found.curves.items():
         expected = reference("km.tsv.gz", endpoint).query("group == @label and surv < 1 and surv > 0")
         ours = steps[steps["survival"].between(0, 1, inclusive="neither")]
-        assert_allclose(ours[["at_risk", "survival", "low", "high"]], expected[["n_risk", "surv", "lower", "upper"]], 1e-6)
+        assert_allclose(
+            ours[["at_risk", "survival", "low", "high"]], expected[["n_risk", "surv", "lower", "upper"]], 1e-6
+        )
     expected = reference("medians_rmst.tsv", endpoint).set_index("group").loc[found.groups.index]
     assert_allclose(found.groups[["n", "events"]], expected[["n", "events"]])
-    assert_allclose(found.groups.iloc[:, 2:] * DAYS, expected[["median", "median_lower", "median_upper", "rmst_1825", "rmst_se"]], 1e-6)
+    assert_allclose(
+        found.groups.iloc[:, 2:] * DAYS,
+        expected[["median", "median_lower", "median_upper", "rmst_1825", "rmst_se"]],
+        1e-6,
+    )
     assert_allclose(found.at_times.loc["CMS4"], times[["surv", "lower", "upper", "n_risk"]], 1e-6)
 
 
@@ -62,7 +68,9 @@ def test_logrank_tests_match_r(study, reference):
     plain = engine.compare_survival(cohort, by="cms", endpoint=endpoint.upper())
     stratified = engine.compare_survival(cohort, "cms", endpoint, rules=Rules(strata="cohort"))
     assert_allclose([plain.logrank_p, stratified.logrank_p], expected[["cms", "cms_stratified_by_cohort"]], 1e-8)
-    assert_allclose(sorted(plain.pairs["p_adjusted"]), sorted(reference("logrank_pairwise.tsv", endpoint)["p_BH"]), 1e-8)
+    assert_allclose(
+        sorted(plain.pairs["p_adjusted"]), sorted(reference("logrank_pairwise.tsv", endpoint)["p_BH"]), 1e-8
+    )
 
 
 @pytest.mark.parametrize("model", ["cms", "cms_strata", "full", "full_strata"])
@@ -73,7 +81,9 @@ def test_cox_models_match_r(study, reference, model):
     found = cox_model(cohort, "cms", endpoint, adjust=adjust, reference="CMS2", rules=rules)
     ours = found.terms[found.terms["model"] == found.terms["model"].iloc[-1]].query("term != 'stage'")
     expected = reference("cox_coefficients.tsv", endpoint).query("model == @model").set_index("term")
-    assert_allclose(ours[["coef", "se", "p", "low"]], expected.loc[ours["term"] + ours["level"], ["coef", "se", "p", "lower"]], 1e-4)
+    assert_allclose(
+        ours[["coef", "se", "p", "low"]], expected.loc[ours["term"] + ours["level"], ["coef", "se", "p", "lower"]], 1e-4
+    )
     fit = reference("cox_models.tsv", endpoint).set_index("model").loc[model]
     assert found.concordance == pytest.approx(fit["concordance"], rel=1e-6)
     lrt = reference("lrt_cms.tsv", endpoint).set_index("full")["p"].get(model, fit["lr_p"])
@@ -157,7 +167,11 @@ def test_missing_covariates_are_counted_and_both_models_lose_them():
     [
         ({"site": "colon"}, ["site"], "site is the same for all"),
         ({"a": np.arange(300.0), "b": 2 * np.arange(300.0)}, ["a", "b"], "b repeats what a"),
-        ({"cohort": ["X", "Y"] * 150, "grade": [1, None, 2, None] * 75}, ["grade"], "grade is unknown for every patient of Y"),
+        (
+            {"cohort": ["X", "Y"] * 150, "grade": [1, None, 2, None] * 75},
+            ["grade"],
+            "grade is unknown for every patient of Y",
+        ),
     ],
 )
 def test_unusable_covariates_are_named(columns, adjust, message):

@@ -15,7 +15,9 @@ from engine.prepare.stack import stack_cohorts
 @pytest.fixture(scope="module")
 def halves():
     example = engine.example_cohort()
-    return [replace(example.subset(example.samples.index[i::2]), name=f"Half {i}") for i in (0, 1)], engine.classify(example)
+    return [replace(example.subset(example.samples.index[i::2]), name=f"Half {i}") for i in (0, 1)], engine.classify(
+        example
+    )
 
 
 @pytest.mark.parametrize("kind", ["forest", "centroids", "template"])
@@ -23,7 +25,9 @@ def test_a_saved_model_calls_new_patients_as_well_as_it_claims(halves, kind):
     (first, second), calls = halves
     trained = train_classifier(first, calls, kind=kind)
     model = Model.from_bytes(trained.model.to_bytes())
-    right = (engine.classify(second, model).table["nearest"] == calls.labels[second.samples.index])[calls.labels.notna()]
+    right = (engine.classify(second, model).table["nearest"] == calls.labels[second.samples.index])[
+        calls.labels.notna()
+    ]
     assert model.digest == trained.model.digest
     assert trained.balanced_accuracy > 0.8
     assert right.mean() == pytest.approx(trained.balanced_accuracy, abs=0.1)
@@ -34,7 +38,9 @@ def test_random_labels_score_as_chance_even_with_repeated_patients(halves):
     values = halves[0][0].values.iloc[:, :60]
     twice = pd.concat([values, values.add_suffix("b")], axis=1).rename(columns=lambda name: name[5:])
     sheet = pd.DataFrame({"patient": [f"p{i}" for i in range(60)] * 2, "coin": ["A", "B"] * 60}, twice.columns)
-    assert train_classifier(engine.load_cohort(twice, clinical=sheet), "coin", kind="centroids").balanced_accuracy < 0.65
+    assert (
+        train_classifier(engine.load_cohort(twice, clinical=sheet), "coin", kind="centroids").balanced_accuracy < 0.65
+    )
 
 
 def test_each_cohort_is_left_out_in_turn(halves):
@@ -45,7 +51,9 @@ def test_each_cohort_is_left_out_in_turn(halves):
 
 def test_xenograft_filter_removes_stromal_genes(halves, real_cohort):
     organoids = real_cohort("colorectal/GSE64392_organoids")
-    plain, filtered = (train_classifier(halves[0][0], halves[1], kind="template", xenografts=x).model for x in (None, organoids))
+    plain, filtered = (
+        train_classifier(halves[0][0], halves[1], kind="template", xenografts=x).model for x in (None, organoids)
+    )
     dcn_or_aebp1 = ["1634", "165"]
     assert np.isin(dcn_or_aebp1, plain.arrays["entrez"]).any()
     assert not np.isin(dcn_or_aebp1, filtered.arrays["entrez"]).any()

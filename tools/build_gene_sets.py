@@ -14,7 +14,9 @@ from engine.resources import ASSETS
 
 FILES = {"Hallmark": "hallmark*.gmt", "Pathways": "pathways*.gmt", "GO": "go_bp*.gmt", "Microenvironment": "micro*.gmt"}
 _SOURCES = {"REACTOME": " (Reactome)", "WP": " (WikiPathways)", "PID": " (PID)", "HALLMARK": ""}
-_CAPITALS = r"\b(\w*\d\w*|[dr]na|m?rna|[^aeiouy\W]{2,5}|myc|kras|jak|akt|uv|ecm|tnfa|egfr|mapk|atp|ifn|tca|erk|vegf|ii+|iv)\b"
+_CAPITALS = (
+    r"\b(\w*\d\w*|[dr]na|m?rna|[^aeiouy\W]{2,5}|myc|kras|jak|akt|uv|ecm|tnfa|egfr|mapk|atp|ifn|tca|erk|vegf|ii+|iv)\b"
+)
 
 
 def readable(name: str) -> str:
@@ -37,7 +39,9 @@ def main() -> None:
         sets = read_gmt(File(name, next(folder.glob(pattern)).read_bytes()))
         arrays[f"{name} names"] = sets.names.map(readable).to_numpy(str).astype("U150")
         arrays[f"{name} entrez"], arrays[f"{name} starts"] = sets.entrez, sets.starts
-    (ASSETS / "models" / "gene_sets.zip").write_bytes(Model(kind="gene sets", name="Gene sets", arrays=arrays).to_bytes())
+    (ASSETS / "models" / "gene_sets.zip").write_bytes(
+        Model(kind="gene sets", name="Gene sets", arrays=arrays).to_bytes()
+    )
 
 
 if __name__ == "__main__":

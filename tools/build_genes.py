@@ -54,7 +54,9 @@ def build(folder: Path, tcga_genes: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     names = names[names["entrez"].isin(symbols.index) & (names["name"] != "")]
     names = names[~(names["old"] & names["name"].str.fullmatch(r"[\d.]+"))].drop_duplicates("name")
     probes = _read(folder / "affy_u133plus2.tsv.gz")
-    names = pd.concat([names, pairs(probes["probe"], probes["symbol"].str.upper().map(names.set_index("name")["entrez"]))])
+    names = pd.concat(
+        [names, pairs(probes["probe"], probes["symbol"].str.upper().map(names.set_index("name")["entrez"]))]
+    )
 
     genes = pd.DataFrame({"entrez": symbols.index, "symbol": symbols.to_numpy()})
     example = pd.read_parquet(ASSETS / "example/genes.parquet")["entrez"]
@@ -71,7 +73,9 @@ def main() -> None:
     parser.add_argument("tcga_genes", type=Path)
     options = parser.parse_args()
     for name, table in zip(("genes", "gene_names"), build(options.folder, options.tcga_genes), strict=True):
-        table.to_parquet(ASSETS / f"{name}.parquet", index=False, compression="zstd", compression_level=19, use_dictionary=False)
+        table.to_parquet(
+            ASSETS / f"{name}.parquet", index=False, compression="zstd", compression_level=19, use_dictionary=False
+        )
 
 
 if __name__ == "__main__":

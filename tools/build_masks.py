@@ -23,9 +23,7 @@ LISTS = {
 
 def build(folder: Path) -> pd.DataFrame:
     """A row for each probe on any list, and a column for each list."""
-    rows = pd.concat(
-        pd.read_csv(folder / f"methylation_masks_{array}.tsv.gz", sep="\t") for array in ("450k", "EPIC")
-    )
+    rows = pd.concat(pd.read_csv(folder / f"methylation_masks_{array}.tsv.gz", sep="\t") for array in ("450k", "EPIC"))
     listed = {
         mask: (rows["Reason"] == reason) & rows["ShortCitation"].isin(studies)
         for mask, (reason, studies) in LISTS.items()

@@ -136,7 +136,9 @@ def _classifier(
     return chosen, arrays
 
 
-def _tuned(x: np.ndarray, y: np.ndarray, between: np.ndarray, platforms: np.ndarray) -> tuple[tuple[int, int, int], float]:
+def _tuned(
+    x: np.ndarray, y: np.ndarray, between: np.ndarray, platforms: np.ndarray
+) -> tuple[tuple[int, int, int], float]:
     """The first setting within a standard error of the best log loss, and the probability that makes a call."""
     held = np.empty((len(SETTINGS), len(y), len(CMS_CLASSES)))
     for rest, test in StratifiedKFold(4, shuffle=True, random_state=0).split(y, y):
@@ -163,7 +165,9 @@ def _pattern(genes: pd.Index, x: np.ndarray) -> dict[str, np.ndarray]:
     """Correlations among variable genes of the cancer cells. Stroma and immune cells vary alike in every tumour."""
     variable = np.argsort(-x.var(axis=1))[:3000]
     z = standardise_rows(x[variable])
-    others = np.array([x[_rows(genes, s)].mean(axis=0) for s in (MARKERS["stroma"], "CD2 CD3D CXCL9 GZMA PTPRC CD53")]).T
+    others = np.array(
+        [x[_rows(genes, s)].mean(axis=0) for s in (MARKERS["stroma"], "CD2 CD3D CXCL9 GZMA PTPRC CD53")]
+    ).T
     own = (z - (others @ np.linalg.lstsq(others, z.T)[0]).T).var(axis=1) > 0.85
     correlations = np.corrcoef(z[own]) - np.eye(own.sum())
     kept = np.argsort(-(correlations**2).sum(axis=0))[:PATTERN_GENES]

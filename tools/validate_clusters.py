@@ -32,7 +32,9 @@ def planted(cohort: Cohort, seed: int) -> Cohort:
     values[np.ix_(random.permutation(np.flatnonzero(values.mean(axis=1) < 0.6))[:60], members)] += 0.25
     death, seen = random.exponential(np.where(members, 60, 180)), random.uniform(6, 80, len(cohort))
     samples = cohort.samples.assign(OS_months=np.minimum(death, seen), OS_event=(death < seen) * 1.0)
-    return replace(cohort, samples=samples, values=pd.DataFrame(values.clip(0, 1), cohort.values.index, cohort.values.columns))
+    return replace(
+        cohort, samples=samples, values=pd.DataFrame(values.clip(0, 1), cohort.values.index, cohort.values.columns)
+    )
 
 
 def same_patients_p(cohort: Cohort) -> float:

@@ -26,9 +26,12 @@ Outcome = tuple[str, pd.Series]
 
 
 def _calls(model: Model, cohort: Cohort, batches: Iterable[Iterable[str]] | None = None) -> pd.DataFrame:
-    parts = [cms.predict(part, model) for part in ([cohort] if batches is None else map(cohort.subset, batches)) if len(part)]
+    parts = [
+        cms.predict(part, model) for part in ([cohort] if batches is None else map(cohort.subset, batches)) if len(part)
+    ]
     table = pd.concat(
-        pd.DataFrame({"nearest": p.scores.idxmax(axis=1), "confidence": p.confidence, "reason": p.reasons}) for p in parts
+        pd.DataFrame({"nearest": p.scores.idxmax(axis=1), "confidence": p.confidence, "reason": p.reasons})
+        for p in parts
     )
     return table.assign(truth=cohort.samples.get("cms"), refused=table["reason"].str.startswith("Not a colorectal"))
 

@@ -44,24 +44,18 @@ ACCOUNTS = {
         0.23,
     ),
     "CRISA": Account("secretory", "Mucinous and glycolytic; often MSI or KRAS-mutant."),
-    "CRISB": Account(
-        "invasive", "TGF-beta signalling and mesenchymal traits in the cancer cells; poor outlook."
-    ),
+    "CRISB": Account("invasive", "TGF-beta signalling and mesenchymal traits in the cancer cells; poor outlook."),
     "CRISC": Account("EGFR-driven", "High EGFR signalling; the most sensitive to EGFR inhibitors."),
     "CRISD": Account("stem-like", "WNT-active, with high IGF2."),
     "CRISE": Account("Paneth-like", "WNT-active, with Paneth-cell genes; often TP53-mutant."),
-    "MSI": Account(
-        "unstable", "Expression typical of microsatellite instability. It does not replace an MSI test."
-    ),
+    "MSI": Account("unstable", "Expression typical of microsatellite instability. It does not replace an MSI test."),
     "MSS": Account("stable", "Expression typical of microsatellite-stable tumours."),
     "IMR": Account(
         "immunoreactive",
         "Many T cells and their chemokines. The best outlook of the four.",
         ("CXCL9", "CXCL10", "CXCL11", "CXCL13"),
     ),
-    "DIF": Account(
-        "differentiated", "Secretory, with the markers of mature tubal epithelium.", ("MUC16", "SLPI")
-    ),
+    "DIF": Account("differentiated", "Secretory, with the markers of mature tubal epithelium.", ("MUC16", "SLPI")),
     "PRO": Account(
         "proliferative",
         "High in developmental genes, with few immune cells. A poor outlook.",

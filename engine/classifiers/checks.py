@@ -20,9 +20,7 @@ SINGLE_SAMPLE = "the default method, CMS (cms), which calls each tumour on its o
 def check_suitability(cohort: Cohort, method: Method, *, force: bool) -> str | None:
     """Refuse a cohort that the method cannot call. Returns a note where forced calls are exploratory."""
     if not len(cohort):
-        raise InputError(
-            f"Every sample of {cohort.name} is recorded as normal tissue, so there is no tumour to call."
-        )
+        raise InputError(f"Every sample of {cohort.name} is recorded as normal tissue, so there is no tumour to call.")
     cohort.require_values("Calling subtypes")
     if cohort.scale == "beta" and method.tissue != "any":
         raise InputError(
@@ -83,9 +81,7 @@ def check_coverage(cohort: Cohort, method: Method) -> tuple[pd.DataFrame, pd.Ser
 
 def withholding_reason(cohort: Cohort, method: Method) -> str | None:
     """Why a method that expects the usual mix of primary colorectal tumours must not call this cohort."""
-    expects_mix = (
-        method.centred_on_cohort and method.tissue == "colorectal" and "primary tumour" in method.specimens
-    )
+    expects_mix = method.centred_on_cohort and method.tissue == "colorectal" and "primary tumour" in method.specimens
     if expects_mix and (evidence := skew(cohort)):
         return (
             f"{evidence} {method.title} centres each gene across the cohort, so it would find every subtype here "

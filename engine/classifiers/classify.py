@@ -74,9 +74,7 @@ def _classify_one(cohort: Cohort, method: Method, force: bool) -> Grouping:
     table = rank_classes(-scores if method.score_kind == "distance" else scores)
     table["confidence"] = prediction.confidence.astype(float)
     reasons = pd.Series(prediction.reasons, index=table.index, dtype="str").fillna(thin)
-    reasons = reasons.mask(
-        reasons.isna() & table["nearest"].isna(), "Its values do not vary over the method's genes"
-    )
+    reasons = reasons.mask(reasons.isna() & table["nearest"].isna(), "Its values do not vary over the method's genes")
     notes, provenance = list(prediction.notes), dict(prediction.provenance)
     if not force and (withheld := withholding_reason(measured, method)):
         reasons[:] = "Withheld: this cohort is too skewed for a method that centres genes"
@@ -134,7 +132,9 @@ def _methods_text(method: Method, provenance: dict) -> str:
     facts = [f"parameter checksum {str(provenance['checksum'])[:12]}"] if "checksum" in provenance else []
     facts += [f"seed {provenance['seed']}"] if "seed" in provenance else []
     forced = " Its checks on the cohort's size, mix and tissue were overridden." * provenance["forced"]
-    return f"Subtypes were called with {method.title} ({'; '.join([method.citation, *facts])}). {method.summary}{forced}"
+    return (
+        f"Subtypes were called with {method.title} ({'; '.join([method.citation, *facts])}). {method.summary}{forced}"
+    )
 
 
 def _worded(calls: Grouping) -> Grouping:
@@ -146,11 +146,7 @@ def headline(calls: Grouping, samples: pd.Index) -> str:
     table = calls.table.loc[samples]
     counts = table["call"].value_counts().reindex(calls.levels, fill_value=0)
     if not counts.any():
-        subject = (
-            f"{samples[0]} has no call"
-            if len(table) == 1
-            else f"None of the {len(table):,} samples has a call"
-        )
+        subject = f"{samples[0]} has no call" if len(table) == 1 else f"None of the {len(table):,} samples has a call"
         return f"{subject}. {table['reason'].mode().iloc[0].rstrip('.')}."
     if len(table) == 1:
         return f"{samples[0]} is {counts.idxmax()}, with confidence {table['confidence'].iloc[0]:.2f}."
@@ -163,6 +159,4 @@ def headline(calls: Grouping, samples: pd.Index) -> str:
 
 def calls_table(calls: Grouping) -> pd.DataFrame:
     """The table to show or save: call, nearest, confidence, reason, the scores, then the method's own columns."""
-    return pd.concat(
-        [calls.table[CALL_COLUMNS], calls.scores, calls.table.drop(columns=CALL_COLUMNS)], axis=1
-    )
+    return pd.concat([calls.table[CALL_COLUMNS], calls.scores, calls.table.drop(columns=CALL_COLUMNS)], axis=1)

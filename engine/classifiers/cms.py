@@ -45,7 +45,10 @@ def _score(cohort: Cohort, model: Model) -> _Scored:
     scores = cms_model.class_scores(arrays, fit)
     refusals = tissue.refusals_by_level(cohort, model, levels)
     tumours = refusals.isna().to_numpy()
-    if not tumours.any() or cms_model.unfamiliarity(cms_model.Fit(fit.factors, fit.misfit[:, tumours])) < cms_model.UNFAMILIAR:
+    if (
+        not tumours.any()
+        or cms_model.unfamiliarity(cms_model.Fit(fit.factors, fit.misfit[:, tumours])) < cms_model.UNFAMILIAR
+    ):
         return _Scored(departures, scores, refusals, (), False)
     n = int(tumours.sum())
     note = "These data differ from the platforms that the model knows (TCGA's RNA-seq and Affymetrix U133 Plus 2), so "
@@ -107,7 +110,9 @@ def explain(cohort: Cohort, sample: str, *, most: int = 8) -> pd.DataFrame:
     departures, nearest = scored.departures[:, position], scored.scores[position].argmax()
     weights = cms_model.gene_weights(model.arrays, ~np.isnan(departures), platforms=cohort.scale == "log2")
     lead = weights[:, nearest] - np.delete(weights, nearest, axis=1).mean(axis=1)
-    pulls = pd.DataFrame({"gene": annotate(model.arrays["entrez"])["symbol"], "pull": lead * departures, "value": departures})
+    pulls = pd.DataFrame(
+        {"gene": annotate(model.arrays["entrez"])["symbol"], "pull": lead * departures, "value": departures}
+    )
     pulls = pulls.dropna().sort_values("pull", ascending=False)
     return pd.concat([pulls[pulls["pull"] > 0].head(most), pulls[pulls["pull"] < 0].tail(most)], ignore_index=True)
 
@@ -115,7 +120,9 @@ def explain(cohort: Cohort, sample: str, *, most: int = 8) -> pd.DataFrame:
 def skew(cohort: Cohort) -> str | None:
     """Evidence that the tumours are far from the usual mix: beyond chance, and enough to spoil centring."""
     model = bundled_model("cms")
-    if cohort.scale != "log2" or cohort.gene_rows.index.isin(model.arrays["entrez"]).sum() < LEAST_COVERAGE * len(model.arrays["entrez"]):
+    if cohort.scale != "log2" or cohort.gene_rows.index.isin(model.arrays["entrez"]).sum() < LEAST_COVERAGE * len(
+        model.arrays["entrez"]
+    ):
         return None
     scored = _score(cohort, model)
     tumours = scored.refusals.isna().to_numpy()

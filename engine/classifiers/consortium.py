@@ -28,9 +28,7 @@ def _centroids() -> Model:
     """Genes by platforms by classes."""
     table = read_r_data(CENTROID_FILE)["centroids"]
     centroids = table.to_numpy(float, na_value=np.nan).reshape(len(table), -1, len(CMS_CLASSES))
-    return Model(
-        kind="centroids", name="SSP", arrays={"entrez": entrez_text(table.index), "centroids": centroids}
-    )
+    return Model(kind="centroids", name="SSP", arrays={"entrez": entrez_text(table.index), "centroids": centroids})
 
 
 def _predict_forest(cohort: Cohort) -> Prediction:

@@ -56,10 +56,7 @@ def from_sklearn(estimators: Sequence[Any]) -> dict[str, np.ndarray]:
 def is_sound(forest: Forest, features: int, classes: int) -> bool:
     """Whether arrays from a user's file are a forest whose every walk ends at a leaf."""
     names = ("roots", "feature", "children", "vote")
-    if (
-        not all(name in forest and forest[name].dtype.kind == "i" for name in names)
-        or "threshold" not in forest
-    ):
+    if not all(name in forest and forest[name].dtype.kind == "i" for name in names) or "threshold" not in forest:
         return False
     roots, feature, children, vote = (forest[name] for name in names)
     n, threshold = feature.size, forest["threshold"]
@@ -110,7 +107,5 @@ def forest_prediction(
     return Prediction(
         scores=scores,
         confidence=best,
-        reasons=best[best < least].map(
-            f"No class has {least:.0%} of the trees (the best has {{:.0%}})".format
-        ),
+        reasons=best[best < least].map(f"No class has {least:.0%} of the trees (the best has {{:.0%}})".format),
     )

@@ -46,7 +46,9 @@ def _folds(data: TrainingSet, count: int) -> np.ndarray:
     return data.samples["patient"].map(pd.Series(np.arange(len(patients)) % count, patients.index)).to_numpy()
 
 
-def _hits_by_size(data: TrainingSet, model: Model, rows: np.ndarray, tested: np.ndarray, seed: int) -> list[tuple[int, int, int]]:
+def _hits_by_size(
+    data: TrainingSet, model: Model, rows: np.ndarray, tested: np.ndarray, seed: int
+) -> list[tuple[int, int, int]]:
     random, y, found = np.random.default_rng(seed), data.samples["class"].to_numpy(), []
     columns = max(data.samples.groupby("source").indices.values(), key=len)
     for size in (size for size in SIZES if size <= len(columns)):
@@ -62,7 +64,9 @@ def _cycle(data: TrainingSet, kind: str, progress: Progress) -> float:
     y, first = data.samples["class"].to_numpy(), _folds(data, 2) == 0
     try:
         outward, rows = fit(data, np.where(first, y, -1), kind, progress=part(progress, 0, 0.5))
-        back = fit(data, np.where(first, -1, _nearest(data, outward, rows)), kind, barred=rows, progress=part(progress, 0.5, 1))
+        back = fit(
+            data, np.where(first, -1, _nearest(data, outward, rows)), kind, barred=rows, progress=part(progress, 0.5, 1)
+        )
     except InputError:
         return np.nan
     return float((_nearest(data, *back) == y)[first & (y >= 0)].mean())
@@ -109,12 +113,16 @@ def train_classifier(
     np.add.at(counts, (y[y >= 0], held[y >= 0]), 1)
     balanced = float((counts.diagonal() / counts.sum(axis=1)).mean())
     totals = pd.DataFrame(sizes, columns=["samples together", "right", "tested"]).groupby("samples together").sum()
-    notes = ["The labels came from the same expression data, so this shows how well they can be copied, not that they are true."]
+    notes = [
+        "The labels came from the same expression data, so this shows how well they can be copied, not that they are true."
+    ]
     return Trained(
         model=model,
         confusion=pd.DataFrame(counts, pd.Index(data.classes, name="label"), pd.Index(data.classes, name="predicted")),
         balanced_accuracy=balanced,
-        by_cohort=pd.DataFrame(list(by_cohort.values()), pd.Index(list(by_cohort), name="cohort left out"), ["samples", "accuracy"]),
+        by_cohort=pd.DataFrame(
+            list(by_cohort.values()), pd.Index(list(by_cohort), name="cohort left out"), ["samples", "accuracy"]
+        ),
         by_size=totals.assign(accuracy=totals["right"] / totals["tested"]),
         cycle_consistency=cycle,
         headline=f"On patients that it had not seen, it recovers {grouping.name} with a balanced accuracy of {balanced:.0%} "

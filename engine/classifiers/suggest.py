@@ -46,18 +46,25 @@ def suggest_method(cohort: Cohort, *, specimen: Specimen | None = None) -> Sugge
             DEFAULTS["ovarian"],
             (f"This cohort looks ovarian. {found.evidence}",),
         )
-    if found.kind != "colorectal" and _has_genes(cohort, DEFAULTS["ovarian"]) and not _has_genes(cohort, DEFAULTS["colorectal"]):
-        return Suggestion("ovarian", "primary tumour", DEFAULTS["ovarian"], ("This matrix holds the genes of the ovarian classifiers.",))
+    if (
+        found.kind != "colorectal"
+        and _has_genes(cohort, DEFAULTS["ovarian"])
+        and not _has_genes(cohort, DEFAULTS["colorectal"])
+    ):
+        return Suggestion(
+            "ovarian",
+            "primary tumour",
+            DEFAULTS["ovarian"],
+            ("This matrix holds the genes of the ovarian classifiers.",),
+        )
     notes = []
     if found.kind == "not colorectal":
-        notes.append(f"This cohort does not look colorectal. {found.evidence} If it is ovarian, choose Ovarian consensus.")
+        notes.append(
+            f"This cohort does not look colorectal. {found.evidence} If it is ovarian, choose Ovarian consensus."
+        )
     if specimen is None and found.lacks_stroma:
         specimen = "model"
-        notes.append(
-            "These samples plainly lack stroma, so they are taken for cell lines, organoids or xenografts."
-        )
+        notes.append("These samples plainly lack stroma, so they are taken for cell lines, organoids or xenografts.")
     specimen = specimen or "primary tumour"
     notes += [_SPECIMEN_NOTES[specimen]] if specimen in _SPECIMEN_NOTES else []
-    return Suggestion(
-        "colorectal", specimen, _BY_SPECIMEN.get(specimen, DEFAULTS["colorectal"]), tuple(notes)
-    )
+    return Suggestion("colorectal", specimen, _BY_SPECIMEN.get(specimen, DEFAULTS["colorectal"]), tuple(notes))

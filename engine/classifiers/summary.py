@@ -51,14 +51,10 @@ def marker_values(cohort: Cohort, calls: Grouping) -> pd.DataFrame:
     samples = surest_first(cohort, calls)
     if len(samples) < 3:
         raise InputError("A heat map compares samples with each other, so it needs at least three.")
-    known = pd.Series(
-        {gene: name for name in calls.levels if name in ACCOUNTS for gene in ACCOUNTS[name].markers}
-    )
+    known = pd.Series({gene: name for name in calls.levels if name in ACCOUNTS for gene in ACCOUNTS[name].markers})
     genes = pd.concat([annotate(known.index.astype("str")), calls.genes[["symbol", "entrez"]]]).dropna()
     genes = genes.drop_duplicates("symbol")
-    values = pd.DataFrame(
-        gene_values(cohort, genes["entrez"]), genes["symbol"].to_numpy(), cohort.samples.index
-    )
+    values = pd.DataFrame(gene_values(cohort, genes["entrez"]), genes["symbol"].to_numpy(), cohort.samples.index)
     z = pd.DataFrame(standardise_rows(values[samples].to_numpy()), values.index, samples)
     z = z[z.notna().mean(axis=1) >= 0.9]
     if z.empty:
@@ -78,7 +74,5 @@ def coverage_by_class(calls: Grouping) -> pd.DataFrame:
     """How many of the method's genes the matrix has, for each class that they mark and in all."""
     genes = calls.genes
     whole = genes.drop_duplicates("entrez").assign(marks="All")
-    counts = (
-        pd.concat([genes, whole]).groupby("marks")["present"].agg(genes="size", present="sum", share="mean")
-    )
+    counts = pd.concat([genes, whole]).groupby("marks")["present"].agg(genes="size", present="sum", share="mean")
     return counts.reindex([name for name in (*calls.levels, "All") if name in counts.index])

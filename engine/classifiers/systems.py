@@ -33,8 +33,15 @@ _DRAWS, _DRAWN = 60, 250
 def _by_gene(names: Sequence[str], classes: Sequence[str], weights: np.ndarray, **more: np.ndarray) -> Model:
     """The rows whose gene is known today."""
     entrez = annotate(names)["entrez"]
-    arrays = {"entrez": entrez.fillna("").to_numpy(str), "marks": leading_class(weights, classes), "weights": weights, **more}
-    return Model(kind="centroids", name=classes[0], arrays={name: array[entrez.notna()] for name, array in arrays.items()})
+    arrays = {
+        "entrez": entrez.fillna("").to_numpy(str),
+        "marks": leading_class(weights, classes),
+        "weights": weights,
+        **more,
+    }
+    return Model(
+        kind="centroids", name=classes[0], arrays={name: array[entrez.notna()] for name, array in arrays.items()}
+    )
 
 
 @parsed(ASSIGNER_FILE)
@@ -56,7 +63,9 @@ def _marisa() -> Model:
 def _ccs() -> Model:
     objects = read_r_data(CCS_FILE)
     fit = objects["pam.rslt"]
-    centroids, centre, sd, error = (np.asarray(fit[name]) for name in ("centroids", "centroid.overall", "sd", "se.scale"))
+    centroids, centre, sd, error = (
+        np.asarray(fit[name]) for name in ("centroids", "centroid.overall", "sd", "se.scale")
+    )
     apart = (centroids - centre[:, None]) / sd[:, None] / error
     shrunk = np.sign(apart) * (np.abs(apart) - objects["thresh"][0]).clip(0) * error
     used = shrunk.any(axis=1)
@@ -121,7 +130,9 @@ def _predict_schlicker(cohort: Cohort) -> Prediction:
         points = points - points.mean(axis=0)
         if len(rows) <= len(names):
             return points.argmax(axis=1)
-        clusters = hierarchy.fcluster(hierarchy.ward(points - points.mean(axis=1, keepdims=True)), len(names), "maxclust") - 1
+        clusters = (
+            hierarchy.fcluster(hierarchy.ward(points - points.mean(axis=1, keepdims=True)), len(names), "maxclust") - 1
+        )
         return linear_sum_assignment(np.eye(len(names))[clusters].T @ points, maximize=True)[1][clusters]
 
     random, votes = np.random.default_rng(0), np.zeros((n, len(SCHLICKER)))

@@ -8,7 +8,9 @@ from . import cms, cmscaller, consortium, ovarian, ovarian_published, systems
 from .method import Method
 
 METHODS: dict[str, Method] = {
-    method.key: method for module in (cms, cmscaller, consortium, systems, ovarian, ovarian_published) for method in module.METHODS
+    method.key: method
+    for module in (cms, cmscaller, consortium, systems, ovarian, ovarian_published)
+    for method in module.METHODS
 }
 DEFAULTS = {"colorectal": "cms", "ovarian": "ovarian"}
 """The method for each tissue's primary tumours."""
@@ -22,9 +24,7 @@ def find_method(method: str | Method | Model) -> Method:
 
         return as_method(method)
     if (key := str(method).strip().lower()) not in METHODS:
-        raise InputError(
-            f"There is no method called {method}. The methods are {listed(METHODS, len(METHODS))}."
-        )
+        raise InputError(f"There is no method called {method}. The methods are {listed(METHODS, len(METHODS))}.")
     return METHODS[key]
 
 

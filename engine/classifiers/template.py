@@ -21,9 +21,7 @@ TEMPLATE_SUMMARY = (
 )
 
 
-def match_template(
-    cohort: Cohort, entrez: Sequence[str], marks: Sequence[str], classes: Sequence[str]
-) -> Prediction:
+def match_template(cohort: Cohort, entrez: Sequence[str], marks: Sequence[str], classes: Sequence[str]) -> Prediction:
     """Match samples to a template whose row i says that gene `entrez[i]` is high in class `marks[i]`."""
     z = standardise_rows(eide_values(cohort))
     rows = locate(cohort, entrez)
@@ -32,9 +30,7 @@ def match_template(
     member = np.asarray(marks)[kept, None] == np.asarray(classes)
     for name, size in zip(classes, member.sum(axis=0), strict=True):
         if size < 2:
-            raise InputError(
-                f"Only {size} of the template's genes for {name} vary in this matrix; 2 is the least."
-            )
+            raise InputError(f"Only {size} of the template's genes for {name} vary in this matrix; 2 is the least.")
     template = np.where(member, 1.0, -1.0 if len(classes) == 2 else 0.0)
     template /= np.linalg.norm(template, axis=0)
 
@@ -53,8 +49,7 @@ def match_template(
             "No closer to a template than random genes are (FDR {:.2f})".format
         ),
         extra=tests,
-        notes=(f"{unused} template genes are constant or have missing values, and were not used.",)
-        * bool(unused),
+        notes=(f"{unused} template genes are constant or have missing values, and were not used.",) * bool(unused),
         provenance={"seed": SEED},
     )
 
@@ -68,9 +63,7 @@ def _usable_genes(z: np.ndarray, template_rows: np.ndarray) -> np.ndarray:
     return gaps == 0 if enough else mostly_seen
 
 
-def _permutation_p(
-    z: np.ndarray, genes: np.ndarray, template: np.ndarray, observed: np.ndarray
-) -> np.ndarray:
+def _permutation_p(z: np.ndarray, genes: np.ndarray, template: np.ndarray, observed: np.ndarray) -> np.ndarray:
     """How often random genes of the same sample match some template as well.
 
     All samples share the random gene sets, which turns the resampling into two sparse products.
@@ -90,8 +83,6 @@ def _permutation_p(
         part = slice(start, start + 64)
         block = np.ascontiguousarray(z[:, part])
         with np.errstate(invalid="ignore"):
-            null = (products @ block).reshape(classes, PERMUTATIONS, -1).max(axis=0) / np.sqrt(
-                squares @ block**2
-            )
+            null = (products @ block).reshape(classes, PERMUTATIONS, -1).max(axis=0) / np.sqrt(squares @ block**2)
         above[part] = (null > observed[part]).sum(axis=0) + (null == observed[part]).sum(axis=0) / 2
     return np.maximum((1 + above) / (PERMUTATIONS + 1), 1 / PERMUTATIONS)

@@ -108,7 +108,10 @@ def recognise(cohort: Cohort) -> Tissue:
         if typical["ovarian"] > 1.5:
             return Tissue("ovarian", evidence="Markers of serous cancer, such as PAX8 and WT1, are on.")
         if typical["intestinal"] < _OFF:
-            return Tissue("other" if typical["ovarian"] < 1 else "not colorectal", evidence="Intestinal genes, such as CDX2, are off.")
+            return Tissue(
+                "other" if typical["ovarian"] < 1 else "not colorectal",
+                evidence="Intestinal genes, such as CDX2, are off.",
+            )
     slope = pattern(cohort, model)
     if slope >= _COLORECTAL_PATTERN:
         return Tissue("colorectal", evidence="Its genes vary together as they do in colorectal cancer.")

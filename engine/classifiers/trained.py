@@ -49,28 +49,45 @@ def _predict(model: Model, cohort: Cohort) -> Prediction:
     if model.kind == "forest":
         return forest_prediction(arrays, np.nan_to_num(standardise_rows(values)), samples, classes)
     if (cohort.scale == "log2") != (model.meta.get("scale") == "log2"):
-        raise InputError(f"{model.name} ranks genes within a sample, and cannot mix centred with uncentred values. Train a forest instead.")
+        raise InputError(
+            f"{model.name} ranks genes within a sample, and cannot mix centred with uncentred values. Train a forest instead."
+        )
     scores = pd.DataFrame(class_scores(model, values), samples, classes)
     second, best = np.sort(scores.to_numpy(), axis=1)[:, -2:].T
     unclear = (best < LEAST_CORRELATION) | (best - second < LEAST_LEAD)
-    return Prediction(scores=scores, confidence=pd.Series(best, samples), reasons=pd.Series("No centroid is clearly the best", samples[unclear]))
+    return Prediction(
+        scores=scores,
+        confidence=pd.Series(best, samples),
+        reasons=pd.Series("No centroid is clearly the best", samples[unclear]),
+    )
 
 
 def _is_whole(model: Model) -> bool:
     arrays, classes = model.arrays, model.meta.get("classes")
-    named = isinstance(classes, list) and all(isinstance(name, str) for name in classes) and len(set(classes)) == len(classes) > 1
-    texts = all(name in arrays and arrays[name].dtype.kind == "U" and arrays[name].ndim == 1 for name in ("entrez", "marks"))
+    named = (
+        isinstance(classes, list)
+        and all(isinstance(name, str) for name in classes)
+        and len(set(classes)) == len(classes) > 1
+    )
+    texts = all(
+        name in arrays and arrays[name].dtype.kind == "U" and arrays[name].ndim == 1 for name in ("entrez", "marks")
+    )
     if not (named and texts and classes and len(arrays["marks"]) == (genes := len(arrays["entrez"])) > 0):
         return False
     if model.kind == "centroids":
         shapes = {"usual": (genes,), "centroids": (genes, len(classes))}
-        return all(name in arrays and arrays[name].shape == shape and arrays[name].dtype.kind == "f" for name, shape in shapes.items())
+        return all(
+            name in arrays and arrays[name].shape == shape and arrays[name].dtype.kind == "f"
+            for name, shape in shapes.items()
+        )
     return model.kind == "template" or is_sound(arrays, genes, len(classes))
 
 
 def as_method(model: Model) -> Method:
     if model.kind not in KINDS:
-        raise InputError(f"{model.name} is not a classifier. Risk scores and clusters are applied under Clusters and risk.")
+        raise InputError(
+            f"{model.name} is not a classifier. Risk scores and clusters are applied under Clusters and risk."
+        )
     if not _is_whole(model):
         raise InputError(f"{model.name} is damaged. Train it again.")
 
@@ -88,7 +105,11 @@ def as_method(model: Model) -> Method:
         specimens=TUMOURS,
         classes=tuple(model.meta["classes"]),
         score_kind="correlation" if alone else "probability" if model.kind == "forest" else "distance",
-        confidence="correlation" if alone else "share of trees" if model.kind == "forest" else "1 minus the false discovery rate",
+        confidence="correlation"
+        if alone
+        else "share of trees"
+        if model.kind == "forest"
+        else "1 minus the false discovery rate",
         genes=lambda: pd.DataFrame({name: model.arrays[name] for name in ("entrez", "marks")}),
         predict=predict,
         centred_on_cohort=not alone,
@@ -103,10 +124,20 @@ def template_model(table: pd.DataFrame, name: str) -> Model:
     classes.sort(key=lambda c: words(str(c)) not in ("class", "subtype", "group"))
     genes = max(text.columns.drop(classes[:1]), key=lambda c: share_of_genes(text[c].head(300).tolist()), default=None)
     if not classes or genes is None:
-        raise InputError("A template has a column of genes and a column that gives the class of each, with two or more classes.")
-    rows = pd.DataFrame({"entrez": annotate(text[genes])["entrez"], "marks": text[classes[0]].to_numpy()}).dropna().query("marks != ''")
+        raise InputError(
+            "A template has a column of genes and a column that gives the class of each, with two or more classes."
+        )
+    rows = (
+        pd.DataFrame({"entrez": annotate(text[genes])["entrez"], "marks": text[classes[0]].to_numpy()})
+        .dropna()
+        .query("marks != ''")
+    )
     sizes = rows["marks"].value_counts().reindex(sorted(set(text[classes[0]]) - {""}), fill_value=0)
     if sizes.min() < 2:
-        raise InputError(f"The template has {sizes.min()} known human genes for {sizes.idxmin()}; each class needs at least 2.")
+        raise InputError(
+            f"The template has {sizes.min()} known human genes for {sizes.idxmin()}; each class needs at least 2."
+        )
     arrays = {column: rows[column].to_numpy(str) for column in rows}
-    return Model(kind="template", name=name, arrays=arrays, meta={"classes": list(sizes.index), "origin": "an uploaded template"})
+    return Model(
+        kind="template", name=name, arrays=arrays, meta={"classes": list(sizes.index), "origin": "an uploaded template"}
+    )

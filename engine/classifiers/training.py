@@ -38,13 +38,17 @@ class TrainingSet:
     notes: tuple[str, ...]
 
 
-def training_set(cohort: Cohort, by: Grouping, *, cell_lines: Cohort | None = None, xenografts: Cohort | None = None) -> TrainingSet:
+def training_set(
+    cohort: Cohort, by: Grouping, *, cell_lines: Cohort | None = None, xenografts: Cohort | None = None
+) -> TrainingSet:
     """`cell_lines` and `xenografts` keep only the genes of the cancer cells themselves (Eide 2017)."""
     sources = [source.tumours for source in cohort.sources or (cohort,)]
     for source in sources:
         source.require_values("Training")
     if by.shaped_by:
-        raise InputError(f"Patients' outcomes shaped {by.name}. To carry it to other cohorts, save it under Clusters and risk.")
+        raise InputError(
+            f"Patients' outcomes shaped {by.name}. To carry it to other cohorts, save it under Clusters and risk."
+        )
     entrez = reduce(pd.Index.intersection, (source.gene_rows.index for source in sources))
     parts = [source.values.to_numpy()[source.gene_rows[entrez]] for source in sources]
     values, z = np.hstack(parts), np.hstack([standardise_rows(part) for part in parts])
@@ -59,7 +63,9 @@ def training_set(cohort: Cohort, by: Grouping, *, cell_lines: Cohort | None = No
         usable &= lost - np.nanmedian(lost) < 2
         notes.append(f"Genes four times lower in {xenografts.name} than in the tumours were left out.")
     if usable.sum() < 20:
-        raise InputError(f"Training needs at least 20 known genes that vary and have no gaps; there are {usable.sum()}.")
+        raise InputError(
+            f"Training needs at least 20 known genes that vary and have no gaps; there are {usable.sum()}."
+        )
     samples = pd.concat(pd.DataFrame({"source": source.name, "patient": source.patients}) for source in sources)
     labels = by.labels.reindex(samples.index)
     sizes = samples["patient"].groupby(labels).nunique()
@@ -69,7 +75,15 @@ def training_set(cohort: Cohort, by: Grouping, *, cell_lines: Cohort | None = No
     if small := [level for level in sizes.index if level not in classes]:
         notes.append(f"Left out for having under {LEAST_PER_CLASS} patients: {listed(small)}.")
     samples["class"] = pd.Index(classes).get_indexer(labels)
-    return TrainingSet(entrez=entrez[usable], values=values[usable], z=z[usable], samples=samples, classes=classes, scale=sources[0].scale, notes=tuple(notes))
+    return TrainingSet(
+        entrez=entrez[usable],
+        values=values[usable],
+        z=z[usable],
+        samples=samples,
+        classes=classes,
+        scale=sources[0].scale,
+        notes=tuple(notes),
+    )
 
 
 def _markers(z: np.ndarray, y: np.ndarray, classes: int, each: int) -> tuple[np.ndarray, np.ndarray]:
@@ -78,12 +92,22 @@ def _markers(z: np.ndarray, y: np.ndarray, classes: int, each: int) -> tuple[np.
     means = z @ members / members.sum(axis=0)
     spread = np.sqrt((np.einsum("ij,ij->i", z, z) - means**2 @ members.sum(axis=0)).clip(0) / len(y))
     lead = (means - means.mean(axis=1, keepdims=True)) / (spread + np.median(spread) / 2)[:, None]
-    ranked = [own[np.argsort(-lead[own, k], kind="stable")][:each] for k in range(classes) for own in [np.flatnonzero(lead.argmax(axis=1) == k)]]
+    ranked = [
+        own[np.argsort(-lead[own, k], kind="stable")][:each]
+        for k in range(classes)
+        for own in [np.flatnonzero(lead.argmax(axis=1) == k)]
+    ]
     return np.concatenate(ranked), np.repeat(np.arange(classes), [len(rows) for rows in ranked])
 
 
 def fit(
-    data: TrainingSet, y: np.ndarray, kind: str, *, name: str = "", barred: np.ndarray | None = None, progress: Progress = silent
+    data: TrainingSet,
+    y: np.ndarray,
+    kind: str,
+    *,
+    name: str = "",
+    barred: np.ndarray | None = None,
+    progress: Progress = silent,
 ) -> tuple[Model, np.ndarray]:
     """Select genes and fit, on the samples whose `y` is not -1. Returns the model and its rows of `data`."""
     if kind not in KINDS:
@@ -100,7 +124,10 @@ def fit(
     if kind == "centroids":
         ranks = within_sample(data.values[np.ix_(rows, used)])
         usual = ranks.mean(axis=1)
-        arrays |= {"usual": usual, "centroids": np.array([ranks[:, y == k].mean(axis=1) - usual for k in range(count)]).T}
+        arrays |= {
+            "usual": usual,
+            "centroids": np.array([ranks[:, y == k].mean(axis=1) - usual for k in range(count)]).T,
+        }
     if kind == "forest":
         from sklearn.tree import DecisionTreeClassifier
 
@@ -108,7 +135,11 @@ def fit(
         for number in range(TREES):
             progress(number / TREES, "Growing trees")
             drawn = np.concatenate([random.choice(np.flatnonzero(y == k), min(sizes.min(), 300)) for k in range(count)])
-            trees.append(DecisionTreeClassifier(max_features="sqrt", random_state=number).fit(x[drawn], y[drawn], check_input=False))
+            trees.append(
+                DecisionTreeClassifier(max_features="sqrt", random_state=number).fit(
+                    x[drawn], y[drawn], check_input=False
+                )
+            )
         arrays |= from_sklearn(trees)
     meta = {"classes": list(data.classes), "scale": data.scale, "origin": f"trained on {len(used):,} samples, seed 0"}
     return Model(kind=kind, name=name, arrays=arrays, meta=meta), rows

@@ -84,9 +84,7 @@ def compare_methods(cohort: Cohort, groupings: Sequence[Grouping]) -> Agreement:
             f"call ({all_way:.1%})."
         )
     else:
-        headline = (
-            "These methods have different classes, so the table gives how closely their calls are linked."
-        )
+        headline = "These methods have different classes, so the table gives how closely their calls are linked."
     return Agreement(
         labels=labels,
         pairs=pairs,
@@ -131,9 +129,7 @@ def concordance_by_margin(cohort: Cohort, groupings: Sequence[Grouping]) -> pd.D
     sets |= {ALL_METHODS: names} if len(names) > 2 else {}
     rows = []
     for share in SHARES_CLASSIFIED:
-        labels = pd.DataFrame(
-            {grouping.name: surest_labels(cohort, grouping, share) for grouping in groupings}
-        )
+        labels = pd.DataFrame({grouping.name: surest_labels(cohort, grouping, share) for grouping in groupings})
         for title, members in sets.items():
             concordant = _concordant(labels[members])
             rows.append((title, share, len(concordant), concordant.mean()))

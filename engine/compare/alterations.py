@@ -36,7 +36,9 @@ def sample_summaries(layer: Layer) -> pd.DataFrame:
     table = pd.DataFrame({"Mutation load": load.astype(float)})
     if len(values) >= 100:
         exome = layer.sample_totals is not None and len(values) > 5000
-        table["Hypermutated"] = yes_no(load >= (HYPERMUTATED_EXOME if exome else HYPERMUTATED_FOLD * max(load.median(), 3)))
+        table["Hypermutated"] = yes_no(
+            load >= (HYPERMUTATED_EXOME if exome else HYPERMUTATED_FOLD * max(load.median(), 3))
+        )
     for name, genes in PATHWAYS.items():
         if len(own := values[values.index.isin(genes)]) > 1:
             table[f"{name} pathway altered"] = yes_no(own.max())

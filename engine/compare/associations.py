@@ -46,7 +46,11 @@ def compare_quantities(values: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
         else:
             p = np.where((n > 0).sum(axis=1) > 1, chdtrc((n > 0).sum(axis=1) - 1, (total - 1) * explained), np.nan)
     highest = labels.cat.categories[np.nan_to_num(means, nan=-np.inf).argmax(axis=1)]
-    found = {"highest in": highest, "effect": np.sqrt(explained.clip(0, 1)), "test": "Welch's t" if two else "Kruskal-Wallis"}
+    found = {
+        "highest in": highest,
+        "effect": np.sqrt(explained.clip(0, 1)),
+        "test": "Welch's t" if two else "Kruskal-Wallis",
+    }
     return pd.DataFrame(found | {"n": total, "p": p}, values.index)
 
 
@@ -63,8 +67,16 @@ def compare_alterations(values: pd.DataFrame, labels: pd.Series) -> pd.DataFrame
     tails = np.minimum(overlap_p(hits, total, altered, n), overlap_p(n - hits, total, total - altered, n)).min(axis=1)
     sparse = ((n * np.minimum(rate, 1 - rate) < 5) & (n > 0)).any(axis=1)
     p = np.where(sparse, (2 * tails * np.where(groups > 2, groups, 1)).clip(max=1), chdtrc(groups - 1, chisq))
-    table = {"highest in": highest, "effect": effect, "test": np.where(sparse, "Fisher", "Chi-square"), "n": total[:, 0], "p": p}
-    return pd.DataFrame(table, values.index)[(np.minimum(altered, total - altered)[:, 0] >= LEAST_ALTERED) & (groups > 1)]
+    table = {
+        "highest in": highest,
+        "effect": effect,
+        "test": np.where(sparse, "Fisher", "Chi-square"),
+        "n": total[:, 0],
+        "p": p,
+    }
+    return pd.DataFrame(table, values.index)[
+        (np.minimum(altered, total - altered)[:, 0] >= LEAST_ALTERED) & (groups > 1)
+    ]
 
 
 def compare_categories(column: pd.Series, labels: pd.Series) -> dict[str, object]:
@@ -90,14 +102,24 @@ def compare_categories(column: pd.Series, labels: pd.Series) -> dict[str, object
             test, p = "Fisher", (as_rare + 1) / (_DRAWS + 1)
     level, group = np.unravel_index(residuals.argmax(), residuals.shape)
     effect = np.sqrt(chisq / counts.sum() / (min(counts.shape) - 1))
-    return {"highest in": f"{groups[group]} ({levels[level]})", "effect": effect, "test": test, "n": counts.sum(), "p": p}
+    return {
+        "highest in": f"{groups[group]} ({levels[level]})",
+        "effect": effect,
+        "test": test,
+        "n": counts.sum(),
+        "p": p,
+    }
 
 
 def _compare_columns(sheet: pd.DataFrame, labels: pd.Series) -> Iterator[pd.DataFrame]:
     quantities = [name for name in sheet if is_continuous(sheet[name])]
     if quantities:
         yield compare_quantities(sheet[quantities].T, labels)
-    rows = {name: compare_categories(sheet[name], labels) for name in sheet.columns.drop(quantities) if sheet[name].nunique() <= MOST_LEVELS}
+    rows = {
+        name: compare_categories(sheet[name], labels)
+        for name in sheet.columns.drop(quantities)
+        if sheet[name].nunique() <= MOST_LEVELS
+    }
     if rows:
         yield pd.DataFrame.from_dict(rows, orient="index")
 
@@ -108,19 +130,28 @@ def associations(cohort: Cohort, by: Grouping | str, *, layers: bool = True) -> 
     labels = grouping.of(cohort).dropna()
     labels = labels[~cohort.patients[labels.index].duplicated()].cat.remove_unused_categories()
     if len(labels.cat.categories) < 2:
-        raise InputError(f"A comparison needs two {grouping.name} groups, and these samples have {len(labels.cat.categories)}.")
+        raise InputError(
+            f"A comparison needs two {grouping.name} groups, and these samples have {len(labels.cat.categories)}."
+        )
     sheet = cohort.samples[[name for name in cohort.clinical_columns if name != grouping.name]]
     parts = [part.assign(source=CLINICAL) for part in _compare_columns(sheet, labels)]
     for name, layer in cohort.layers.items() if layers else ():
         own = labels[labels.index.isin(layer.values.columns)].cat.remove_unused_categories()
         if len(own.cat.categories) > 1:
             test = compare_alterations if layer.kind == "mutation" else compare_quantities
-            parts += [part.assign(source=name) for part in (*_compare_columns(sample_summaries(layer), own), test(layer.values, own))]
+            parts += [
+                part.assign(source=name)
+                for part in (*_compare_columns(sample_summaries(layer), own), test(layer.values, own))
+            ]
     if not parts or (table := pd.concat(parts).dropna(subset="p")).empty:
-        raise InputError(f"There is nothing to compare with {grouping.name}. Add a clinical sheet or more data on the Upload page.")
+        raise InputError(
+            f"There is nothing to compare with {grouping.name}. Add a clinical sheet or more data on the Upload page."
+        )
     table = table.rename_axis("feature").reset_index().astype({"n": int})
     table["fdr"] = table.groupby("source")["p"].transform(fdr)
-    table = table.sort_values("p", ignore_index=True)[["source", "feature", "highest in", "effect", "test", "n", "p", "fdr"]]
+    table = table.sort_values("p", ignore_index=True)[
+        ["source", "feature", "highest in", "effect", "test", "n", "p", "fdr"]
+    ]
     linked, tested = table[table["fdr"] < 0.05], counted(len(table), "feature")
     return Associations(
         table=table,
@@ -141,4 +172,8 @@ def feature_values(cohort: Cohort, source: str, feature: str) -> pd.Series:
     layer = cohort.layers[source]
     if feature not in layer.values.index:
         return sample_summaries(layer)[feature]
-    return yes_no(layer.values.loc[feature]).rename(f"{feature} mutated") if layer.kind == "mutation" else layer.values.loc[feature]
+    return (
+        yes_no(layer.values.loc[feature]).rename(f"{feature} mutated")
+        if layer.kind == "mutation"
+        else layer.values.loc[feature]
+    )

@@ -24,7 +24,9 @@ class Design:
 def indicators(labels: pd.Series, term: str, levels: Sequence[str], reference: str) -> pd.DataFrame:
     others = [level for level in levels if level != reference and (labels == level).any()]
     columns = pd.MultiIndex.from_product([[term], others])
-    return pd.DataFrame(labels.astype("str").to_numpy()[:, None] == np.array(others, dtype=object), labels.index, columns, dtype=float)
+    return pd.DataFrame(
+        labels.astype("str").to_numpy()[:, None] == np.array(others, dtype=object), labels.index, columns, dtype=float
+    )
 
 
 def design(cohort: Cohort, rows: pd.Index, columns: Sequence[str]) -> Design:
@@ -47,7 +49,9 @@ def design(cohort: Cohort, rows: pd.Index, columns: Sequence[str]) -> Design:
     parts, references = [pd.DataFrame(index=rows[complete], columns=pd.MultiIndex.from_arrays([[], []]))], {}
     for name, column in sheet[complete].items():
         if column.nunique() < 2:
-            raise InputError(f"{name} is the same for all the patients analysed, so a model cannot adjust for it. Leave it out.")
+            raise InputError(
+                f"{name} is the same for all the patients analysed, so a model cannot adjust for it. Leave it out."
+            )
         if is_continuous(cohort.samples[name]):
             parts.append(column.astype(float).to_frame().set_axis(pd.MultiIndex.from_tuples([(name, "")]), axis=1))
             continue
@@ -55,7 +59,9 @@ def design(cohort: Cohort, rows: pd.Index, columns: Sequence[str]) -> Design:
             raise InputError(f"{name} has {column.nunique():,} different values, too many to adjust for.")
         factor = as_grouping(cohort, str(name))
         sizes = factor.labels[column.index].value_counts()
-        references[str(name)] = next((v for v in factor.levels if sizes.get(v, 0) >= max(FEW, len(column) / 8)), sizes.idxmax())
+        references[str(name)] = next(
+            (v for v in factor.levels if sizes.get(v, 0) >= max(FEW, len(column) / 8)), sizes.idxmax()
+        )
         parts.append(indicators(factor.labels[column.index], str(name), factor.levels, references[str(name)]))
     return Design(pd.concat(parts[1:] or parts, axis=1), references, tuple(notes))
 
@@ -66,8 +72,12 @@ def refuse_collinear(x: pd.DataFrame, strata: pd.Series) -> None:
     size = np.linalg.norm(x - x.mean(), axis=0)
     for i, (term, _) in enumerate(x.columns):
         if np.linalg.norm(within[:, i]) <= 1e-8 * size[i]:
-            raise InputError(f"{term} does not vary within the strata, so its effect cannot be told from theirs. Drop one.")
+            raise InputError(
+                f"{term} does not vary within the strata, so its effect cannot be told from theirs. Drop one."
+            )
         weights = np.linalg.lstsq(within[:, :i] / size[:i], within[:, i] / size[i])[0]
         if np.linalg.norm(within[:, i] / size[i] - within[:, :i] / size[:i] @ weights) < 1e-6:
             partners = dict.fromkeys(other for other, _ in x.columns[:i][np.abs(weights) > 1e-6] if other != term)
-            raise InputError(f"{term} repeats what {listed(partners) or 'the strata'} already tell (they are collinear). Leave one out.")
+            raise InputError(
+                f"{term} repeats what {listed(partners) or 'the strata'} already tell (they are collinear). Leave one out."
+            )

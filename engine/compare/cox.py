@@ -52,11 +52,15 @@ class RiskSets:
 
     def __init__(self, time: ArrayLike, event: ArrayLike, strata: ArrayLike | None = None) -> None:
         time, event = np.asarray(time, float), np.asarray(event, bool)
-        codes = np.zeros(len(time), int) if strata is None else np.unique(np.asarray(strata, str), return_inverse=True)[1]
+        codes = (
+            np.zeros(len(time), int) if strata is None else np.unique(np.asarray(strata, str), return_inverse=True)[1]
+        )
         self.order = np.lexsort((event, -time, codes))
         edges = np.r_[0, np.cumsum(np.bincount(codes))]
         spans = (slice(start, end) for start, end in zip(edges[:-1], edges[1:], strict=True))
-        self.strata = [_Stratum(s, time[self.order[s]], event[self.order[s]]) for s in spans if event[self.order[s]].any()]
+        self.strata = [
+            _Stratum(s, time[self.order[s]], event[self.order[s]]) for s in spans if event[self.order[s]].any()
+        ]
 
     def derivatives(self, x: np.ndarray, coef: np.ndarray, by_time: np.ndarray | None = None) -> tuple[np.ndarray, ...]:
         """Log-likelihood, score and information of `x` (models, covariates, patients) at `coef` (models, covariates).
@@ -114,7 +118,9 @@ def fit_stack(risk: RiskSets, x: np.ndarray, *, ridge: float = 0.0, start: np.nd
         for _ in range(3):
             with np.errstate(all="ignore"):
                 _, score, information = risk.derivatives(rough, coef)
-                step = np.linalg.solve(information + penalty + 1e-3 * np.eye(x.shape[1]), (score - ridge * coef)[..., None])
+                step = np.linalg.solve(
+                    information + penalty + 1e-3 * np.eye(x.shape[1]), (score - ridge * coef)[..., None]
+                )
             coef += np.nan_to_num(step[..., 0]).clip(-0.7, 0.7)
             if np.abs(step).max() < 0.004:
                 break
@@ -126,7 +132,11 @@ def fit_stack(risk: RiskSets, x: np.ndarray, *, ridge: float = 0.0, start: np.nd
         loglik -= ridge * (coef[active] ** 2).sum(axis=1) / 2
         better = loglik >= best[active] - 1e-9
         forward, back = active[better], active[~better]
-        inverse = np.linalg.pinv(information[better] + penalty, rtol=0) if x.shape[1] > 1 else 1 / (information[better] + penalty)
+        inverse = (
+            np.linalg.pinv(information[better] + penalty, rtol=0)
+            if x.shape[1] > 1
+            else 1 / (information[better] + penalty)
+        )
         best[forward], variance[forward] = loglik[better], np.einsum("mpp->mp", inverse)
         step[forward] = np.einsum("mpq,mq->mp", inverse, score[better] - ridge * coef[forward])
         step[forward] /= np.maximum(np.abs(step[forward]).max(axis=1, keepdims=True, initial=0) / 2, 1)
@@ -149,5 +159,7 @@ def fit_cox(risk: RiskSets, x: ArrayLike, *, ridge: float = 0.0) -> CoxFit:
 def hazard_drift(risk: RiskSets, x: np.ndarray, coef: np.ndarray, by_time: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The score, and its variance, for adding x times a function of time to a fitted model."""
     stack, weight = (x - x.mean(axis=0))[risk.order].T[None], by_time[risk.order]
-    (_, _, plain), (_, score, cross), (_, _, square) = (risk.derivatives(stack, coef[None], weight**k) for k in range(3))
+    (_, _, plain), (_, score, cross), (_, _, square) = (
+        risk.derivatives(stack, coef[None], weight**k) for k in range(3)
+    )
     return score[0], square[0] - cross[0] @ np.linalg.pinv(plain[0]) @ cross[0]

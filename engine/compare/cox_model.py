@@ -63,7 +63,9 @@ def cox_model(
     grouping = as_grouping(cohort, by)
     patients = without_shapers(cohort, grouping, follow_up(cohort, endpoint, rules, grouping))
     if patients.table.empty:
-        raise InputError(f"The outcomes of these patients shaped {grouping.name}, so they cannot test it. Use another cohort.")
+        raise InputError(
+            f"The outcomes of these patients shaped {grouping.name}, so they cannot test it. Use another cohort."
+        )
     if grouping.name in adjust:
         raise InputError(f"{grouping.name} is what is being compared, so the model cannot also adjust for it.")
     others = design(cohort, patients.table.index, adjust)
@@ -87,11 +89,17 @@ def cox_model(
     notes = [*patients.notes, *others.notes]
     if len(lost := terms[terms["coef"].isna()].drop_duplicates(["term", "level"])):
         names = listed(f"{row.term} {row.level}".strip() for row in lost.itertuples())
-        notes.append(f"Not estimable: {names}. That group or its reference has no events, or its events all come first or last.")
+        notes.append(
+            f"Not estimable: {names}. That group or its reference has no events, or its events all come first or last."
+        )
     if len(drifting := drift.index[drift["p"] < 0.05].drop("GLOBAL", errors="ignore")):
-        notes.append(f"The effect of {listed(drifting)} changes with time, so its hazard ratio is an average over follow-up.")
+        notes.append(
+            f"The effect of {listed(drifting)} changes with time, so its hazard ratio is an average over follow-up."
+        )
     if adjust and table["event"].sum() < 5 * x.shape[1]:
-        notes.append(f"There are only {patients.events_text(table)} for {x.shape[1]} coefficients. Adjust for fewer columns.")
+        notes.append(
+            f"There are only {patients.events_text(table)} for {x.shape[1]} coefficients. Adjust for fewer columns."
+        )
     after = f" after adjusting for {listed(adjust, 8)}" * bool(adjust)
     stratified = f", stratified by {patients.strata}" * bool(patients.strata)
     return CoxModel(

@@ -49,7 +49,12 @@ def screen_values(
 
 
 def cox_screen(
-    cohort: Cohort, endpoint: str = "OS", *, adjust: Sequence[str] = (), rules: Rules = DEFAULT_RULES, progress: Progress = silent
+    cohort: Cohort,
+    endpoint: str = "OS",
+    *,
+    adjust: Sequence[str] = (),
+    rules: Rules = DEFAULT_RULES,
+    progress: Progress = silent,
 ) -> pd.DataFrame:
     """By feature, in the matrix's order: symbol, coef (per unit), se, hazard_ratio, Wald p, fdr and n.
 
@@ -63,7 +68,9 @@ def cox_screen(
         raise InputError(f"A screen needs events to learn from, and there are {patients.events_text(table)}.")
     refuse_collinear(others.x, table["stratum"])
     values = cohort.values.to_numpy()
-    values = np.ascontiguousarray(values if len(table) == len(cohort) else values[:, cohort.samples.index.get_indexer(table.index)])
+    values = np.ascontiguousarray(
+        values if len(table) == len(cohort) else values[:, cohort.samples.index.get_indexer(table.index)]
+    )
     found = screen_values(values, table, others.x.to_numpy(float), progress).set_axis(cohort.values.index)
     found.insert(0, "symbol", cohort.symbols)
     found.insert(3, "hazard_ratio", np.exp(found["coef"].clip(-50, 50)))
@@ -92,4 +99,7 @@ def stepwise_aic(table: pd.DataFrame, x: pd.DataFrame, *, start_full: bool = Tru
             break
         chosen ^= {term}
         path.append((f"{'+' if term in chosen else '-'} {term}", best, chosen))
-    return pd.DataFrame([(step, value, [t for t in terms.unique() if t in kept]) for step, value, kept in path], columns=["step", "aic", "terms"])
+    return pd.DataFrame(
+        [(step, value, [t for t in terms.unique() if t in kept]) for step, value, kept in path],
+        columns=["step", "aic", "terms"],
+    )

@@ -61,7 +61,9 @@ def contrasts(cohort: Cohort, by: Grouping, *, against: str | None = None, layer
     labels = labels.cat.remove_categories(sizes.index[sizes < _LEAST]).dropna()
     levels, codes = list(labels.cat.categories), labels.cat.codes.to_numpy()
     if len(levels) < 2:
-        raise InputError(f"A comparison needs two {by.name} groups with at least {_LEAST} samples each; there are {len(levels)}.")
+        raise InputError(
+            f"A comparison needs two {by.name} groups with at least {_LEAST} samples each; there are {len(levels)}."
+        )
     if against is not None and against not in levels:
         raise InputError(f"{against} is not among the groups that can be compared: {listed(levels, 10)}.")
     columns = frame.columns.get_indexer(labels.index)
@@ -94,7 +96,9 @@ def contrasts(cohort: Cohort, by: Grouping, *, against: str | None = None, layer
         t = log_fc / np.sqrt(variance * np.array([row[row != 0] ** 2 @ (1 / total[row != 0]) for row in contrast]))
         mean = sums.sum(axis=0) / total.sum(axis=0)
     test = "the moderated t-test (Smyth 2004)" + " with voom weights (Law 2014)" * (weights is not None)
-    return Contrasts(groups=groups, log_fc=log_fc, t=t, df=df, mean=mean, complete=n == len(codes), test=test, labels=labels)
+    return Contrasts(
+        groups=groups, log_fc=log_fc, t=t, df=df, mean=mean, complete=n == len(codes), test=test, labels=labels
+    )
 
 
 def _moderated(variance: np.ndarray, df: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -109,13 +113,21 @@ def _moderated(variance: np.ndarray, df: np.ndarray) -> tuple[np.ndarray, np.nda
         return np.where(usable, own.mean(), np.nan), np.full(len(df), df[usable].sum())
     prior_half = brentq(lambda x: polygamma(1, x) - excess, 1e-6, 1e10, xtol=1e-12)
     prior = np.exp(logs.mean() + digamma(prior_half) - np.log(prior_half))
-    return (2 * prior_half * prior + df * variance) / (2 * prior_half + df), np.minimum(df + 2 * prior_half, df[usable].sum())
+    return (2 * prior_half * prior + df * variance) / (2 * prior_half + df), np.minimum(
+        df + 2 * prior_half, df[usable].sum()
+    )
 
 
-def compare_expression(cohort: Cohort, by: Grouping | str, *, against: str | None = None, layer: str | None = None) -> Differential:
+def compare_expression(
+    cohort: Cohort, by: Grouping | str, *, against: str | None = None, layer: str | None = None
+) -> Differential:
     grouping = as_grouping(cohort, by)
     found, ids = contrasts(cohort, grouping, against=against, layer=layer), layer_values(cohort, layer).index
-    genes, copies, p = cohort.symbols if layer is None else ids, np.tile(np.arange(len(ids)), len(found.groups)), found.p
+    genes, copies, p = (
+        cohort.symbols if layer is None else ids,
+        np.tile(np.arange(len(ids)), len(found.groups)),
+        found.p,
+    )
     table = pd.DataFrame(
         {
             "group": pd.Index(found.groups, dtype="str").repeat(len(ids)),
@@ -129,7 +141,10 @@ def compare_expression(cohort: Cohort, by: Grouping | str, *, against: str | Non
         }
     )
     hits = int((table["fdr"] < 0.05).to_numpy().reshape(p.shape).any(axis=0).sum())
-    noun, other = "gene" if layer is None and cohort.scale != "beta" else "feature", against or "the mean of the other groups"
+    noun, other = (
+        "gene" if layer is None and cohort.scale != "beta" else "feature",
+        against or "the mean of the other groups",
+    )
     notes = [DESCRIBES] * (grouping.from_expression and layer is None)
     if left := len(cohort.tumours) - len(found.labels):
         notes.append(f"Left out {counted(left, 'sample')} with no group, alone in its group, or not measured.")
@@ -143,7 +158,9 @@ def compare_expression(cohort: Cohort, by: Grouping | str, *, against: str | Non
     )
 
 
-def differential_expression(cohort: Cohort, by: Grouping | str, *, against: str | None = None, layer: str | None = None) -> pd.DataFrame:
+def differential_expression(
+    cohort: Cohort, by: Grouping | str, *, against: str | None = None, layer: str | None = None
+) -> pd.DataFrame:
     """Rows of group, gene, log_fc, t, p, fdr, mean and id: each group against the rest, or `against` one."""
     return compare_expression(cohort, by, against=against, layer=layer).table
 

@@ -32,9 +32,15 @@ def time_roc(table: pd.DataFrame, score: np.ndarray, months: float) -> pd.DataFr
         return None
     staying = km.curve(table.assign(event=~table["event"]))["survival"]
     weight = cases / np.r_[1, staying][staying.index.searchsorted(table["time"])].clip(1e-3)
-    by_score = pd.DataFrame({"true": weight / weight.sum(), "false": controls / controls.sum()}).groupby(-np.round(score, 10)).sum()
+    by_score = (
+        pd.DataFrame({"true": weight / weight.sum(), "false": controls / controls.sum()})
+        .groupby(-np.round(score, 10))
+        .sum()
+    )
     true, false = (np.r_[0, by_score[side].cumsum()] for side in ("true", "false"))
-    return pd.DataFrame({"months": months, "false positive rate": false, "true positive rate": true, "auc": np.trapezoid(true, false)})
+    return pd.DataFrame(
+        {"months": months, "false positive rate": false, "true positive rate": true, "auc": np.trapezoid(true, false)}
+    )
 
 
 def folds(table: pd.DataFrame, seed: int, count: int = FOLDS) -> np.ndarray:
@@ -43,7 +49,9 @@ def folds(table: pd.DataFrame, seed: int, count: int = FOLDS) -> np.ndarray:
     return np.argsort(order) % count
 
 
-def held_out_scores(table: pd.DataFrame, fit: Callable[[np.ndarray, np.ndarray], np.ndarray], seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+def held_out_scores(
+    table: pd.DataFrame, fit: Callable[[np.ndarray, np.ndarray], np.ndarray], seed: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
     """Each patient's score from `fit(training rows, test rows)` without them, and their fold."""
     fold, score = folds(table, seed), np.zeros(len(table))
     for number in range(FOLDS):
@@ -51,13 +59,19 @@ def held_out_scores(table: pd.DataFrame, fit: Callable[[np.ndarray, np.ndarray],
     return score, fold
 
 
-def linear_predictor(table: pd.DataFrame, x: np.ndarray, train: np.ndarray, test: np.ndarray, *, ridge: float = 0.01) -> np.ndarray:
+def linear_predictor(
+    table: pd.DataFrame, x: np.ndarray, train: np.ndarray, test: np.ndarray, *, ridge: float = 0.01
+) -> np.ndarray:
     """Centred on the training patients, so that folds can be pooled. The slight ridge keeps it finite."""
     own = table.iloc[train]
-    return (x[test] - x[train].mean(axis=0)) @ fit_cox(RiskSets(own["time"], own["event"], own["stratum"]), x[train], ridge=ridge).coef
+    return (x[test] - x[train].mean(axis=0)) @ fit_cox(
+        RiskSets(own["time"], own["event"], own["stratum"]), x[train], ridge=ridge
+    ).coef
 
 
-def cross_validated_auc(table: pd.DataFrame, models: Mapping[str, pd.DataFrame], times: Sequence[float] = (12, 24, 36, 48, 60)) -> pd.DataFrame:
+def cross_validated_auc(
+    table: pd.DataFrame, models: Mapping[str, pd.DataFrame], times: Sequence[float] = (12, 24, 36, 48, 60)
+) -> pd.DataFrame:
     """By months and model, the AUC of scores fitted without the patient (five folds, seed 0)."""
     rows = []
     for name, frame in models.items():

@@ -37,7 +37,10 @@ def embed(cohort: Cohort, method: str = "pca", *, seed: int = 0, progress: Progr
     cohort.require_values("A map of the samples")
     values, samples = cohort.values.to_numpy(), cohort.samples.index
     components = principal_components(values, 4 if method == "pca" else 30)
-    genes, about = cohort.symbols[components.rows].rename("gene"), f"the {len(components.rows):,} most variable features"
+    genes, about = (
+        cohort.symbols[components.rows].rename("gene"),
+        f"the {len(components.rows):,} most variable features",
+    )
     if method == "umap":
         if len(cohort) < LEAST_FOR_UMAP:
             raise InputError(f"UMAP needs at least {LEAST_FOR_UMAP} samples; {cohort.name} has {len(cohort)}. Use PCA.")
@@ -64,16 +67,22 @@ def embed(cohort: Cohort, method: str = "pca", *, seed: int = 0, progress: Progr
     summary = components.loadings.T * np.sqrt(components.explained)[:, None]
     summary /= np.abs(summary).max()
     with warnings.catch_warnings(action="ignore"):
-        model = SparsePCA(min(4, len(summary)), alpha=0.4, method="cd", max_iter=30, random_state=seed).fit(np.r_[summary, -summary])
+        model = SparsePCA(min(4, len(summary)), alpha=0.4, method="cd", max_iter=30, random_state=seed).fit(
+            np.r_[summary, -summary]
+        )
     loadings = model.components_[model.components_.any(axis=1)].T
     if loadings.shape[1] < 2:
-        raise InputError("These samples vary in one direction only, so there are no sparse factors to compare. Use PCA.")
+        raise InputError(
+            "These samples vary in one direction only, so there are no sparse factors to compare. Use PCA."
+        )
     names = [f"Factor {i + 1}" for i in range(loadings.shape[1])]
     return Embedding(
         coordinates=pd.DataFrame(centred_rows(values[components.rows]).T @ loadings, samples, names),
         explained=pd.Series(dtype=float),
         loadings=pd.DataFrame(loadings, genes, names),
-        notes=("Each factor uses only some of the genes. Sparse PCA stands in for the Bayesian factor model of Guinney 2015.",),
+        notes=(
+            "Each factor uses only some of the genes. Sparse PCA stands in for the Bayesian factor model of Guinney 2015.",
+        ),
         method=f"Sparse principal components (Zou 2006; seed {seed}) were computed on {about}.",
     )
 
@@ -82,5 +91,7 @@ def umap_layout(points: np.ndarray, seed: int = 0) -> np.ndarray:
     with _one_umap_at_a_time, warnings.catch_warnings(action="ignore"):
         from umap import UMAP
 
-        model = UMAP(n_neighbors=min(15, len(points) - 1), min_dist=0.3, random_state=seed, n_jobs=1, compatibility_layout=True)
+        model = UMAP(
+            n_neighbors=min(15, len(points) - 1), min_dist=0.3, random_state=seed, n_jobs=1, compatibility_layout=True
+        )
         return model.fit_transform(points.astype(np.float32))

@@ -61,7 +61,10 @@ def _camera(cohort: Cohort, by: Grouping, sets: GeneSets) -> pd.DataFrame:
     means = members[kept][:, used].astype(np.float32) @ np.nan_to_num(standardise_rows(np.ascontiguousarray(values)))
     across, df = _across_samples(means.astype(float), found.labels)
     sides = {"camera up": stdtr(n - 2, -statistic), "camera down": stdtr(n - 2, statistic)}
-    sides |= {"up": np.maximum(sides["camera up"], stdtr(df, -across)), "down": np.maximum(sides["camera down"], stdtr(df, across))}
+    sides |= {
+        "up": np.maximum(sides["camera up"], stdtr(df, -across)),
+        "down": np.maximum(sides["camera down"], stdtr(df, across)),
+    }
     return pd.DataFrame(
         {"genes": np.tile(m, len(z)), **{name: p.ravel() for name, p in sides.items()}},
         pd.MultiIndex.from_product([found.groups, sets.names[kept]], names=["group", "gene set"]),
@@ -95,16 +98,30 @@ def gene_set_tests(cohort: Cohort, by: Grouping | str, sets: GeneSets | str = PA
     sides = chdtrc(2 * logs.count(), -2 * logs.sum())
     p, camera = ((2 * sides[[f"{kind}up", f"{kind}down"]].min(axis=1)).clip(1e-300, 1) for kind in ("", "camera "))
     up = sides["camera up"] < sides["camera down"]
-    table = pd.DataFrame({"genes": stacked["genes"].groupby(level=[0, 1], sort=False).max(), "direction": np.where(up, "Up", "Down"), "camera_p": camera, "p": p})
+    table = pd.DataFrame(
+        {
+            "genes": stacked["genes"].groupby(level=[0, 1], sort=False).max(),
+            "direction": np.where(up, "Up", "Down"),
+            "camera_p": camera,
+            "p": p,
+        }
+    )
     table["fdr"] = p.groupby(level=0).transform(fdr)
     table["signed"] = np.where(up, -1, 1) * np.log10(p)
     table = table.reset_index()
-    best = table[(table["fdr"] < 0.05) & (table["direction"] == "Up")].sort_values("p").drop_duplicates("group").set_index("group")
+    best = (
+        table[(table["fdr"] < 0.05) & (table["direction"] == "Up")]
+        .sort_values("p")
+        .drop_duplicates("group")
+        .set_index("group")
+    )
     found = [f"{best.loc[level, 'gene set']} in {level}" for level in grouping.levels if level in best.index]
     fisher = f" The one-sided p-values of {len(parts)} cohorts were combined by Fisher's method." * (len(parts) > 1)
     return SetTests(
         table=table,
-        headline=f"The gene sets most raised are {listed(found, 6)}." if found else f"No gene set is clearly raised in any {grouping.name} group.",
+        headline=f"The gene sets most raised are {listed(found, 6)}."
+        if found
+        else f"No gene set is clearly raised in any {grouping.name} group.",
         notes=(*notes, *[fisher.strip()] * bool(fisher)),
         method=f"Gene sets ({sets.name}) were tested in each {grouping.name} group against the rest by camera (Wu 2012), with an "
         f"inter-gene correlation of {CORRELATION}; the p-value is the larger of camera's and that of a t-test of the samples' mean z-scores.{fisher}",
@@ -121,7 +138,9 @@ def set_scores(cohort: Cohort, sets: GeneSets | str = PANEL, *, normalise: bool 
     values = cohort.values.to_numpy()
     rows, members = _gene_rows(cohort, ~np.isnan(values).any(axis=1), sets)
     kept = np.diff(members.indptr) >= LEAST_GENES
-    scores = ssgsea(values if len(rows) == len(values) else values.T.take(rows, axis=1).T, members[kept], normalise=normalise)
+    scores = ssgsea(
+        values if len(rows) == len(values) else values.T.take(rows, axis=1).T, members[kept], normalise=normalise
+    )
     return pd.DataFrame(scores, sets.names[kept], cohort.samples.index)
 
 
@@ -136,15 +155,21 @@ def set_overlaps(lists: sparse.csr_array, background: pd.Index, sets: GeneSets) 
     row, column, hits = shared.row[kept], shared.col[kept], shared.data[kept].astype(int)
     sizes = np.diff(members.indptr)[column]
     p = overlap_p(hits, len(background), sizes, np.diff(lists.indptr)[row])
-    return pd.DataFrame({"list": row, "gene set": pd.Categorical.from_codes(column, sets.names), "hits": hits, "genes": sizes, "p": p})
+    return pd.DataFrame(
+        {"list": row, "gene set": pd.Categorical.from_codes(column, sets.names), "hits": hits, "genes": sizes, "p": p}
+    )
 
 
-def over_representation(genes: Iterable[str], background: Iterable[str], sets: GeneSets | str = "Hallmark") -> pd.DataFrame:
+def over_representation(
+    genes: Iterable[str], background: Iterable[str], sets: GeneSets | str = "Hallmark"
+) -> pd.DataFrame:
     """By gene set, best first: hits, genes, p and fdr, for Entrez ids drawn from a background."""
     sets, universe = as_sets(sets), pd.Index(list(background)).dropna().unique()
     chosen = universe.isin(list(genes))
     if chosen.sum() < LEAST_GENES:
-        raise InputError(f"Over-representation needs at least {LEAST_GENES} known genes, and there are {counted(int(chosen.sum()), 'gene')}.")
+        raise InputError(
+            f"Over-representation needs at least {LEAST_GENES} known genes, and there are {counted(int(chosen.sum()), 'gene')}."
+        )
     table = set_overlaps(sparse.csr_array(chosen[None].astype(float)), universe, sets).drop(columns="list")
     table["fdr"] = fdr(np.r_[table["p"], np.ones(len(sets.names) - len(table))])[: len(table)]
     return table.astype({"gene set": "str"}).sort_values("p").set_index("gene set")

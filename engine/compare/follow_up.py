@@ -72,7 +72,9 @@ def _times(cohort: Cohort, endpoint: str) -> tuple[pd.DataFrame, dict[str, pd.Se
         require_endpoint(cohort, endpoint)
         return pd.DataFrame({"time": sheet[f"{endpoint}_months"], "event": sheet[f"{endpoint}_event"]}), {}
     if endpoint not in offered_endpoints(cohort):
-        raise InputError(f"Survival after relapse needs overall and relapse-free survival, and {cohort.name} lacks one.")
+        raise InputError(
+            f"Survival after relapse needs overall and relapse-free survival, and {cohort.name} lacks one."
+        )
     relapse = "RFS" if "RFS" in cohort.endpoints else "DFS"
     table = pd.DataFrame({"time": sheet["OS_months"] - sheet[f"{relapse}_months"], "event": sheet["OS_event"]})
     died_free = (relapse == "DFS") & (table["time"].abs() < 1e-6) & (table["event"] == 1)
@@ -98,7 +100,9 @@ def follow_up(
             faults["not known to be stage I to III"] = ~sheet["stage"].isin(["I", "II", "III"])
             method.append("Only stage I to III was analysed.")
     if rules.censor_at is not None:
-        table = table.assign(time=table["time"].clip(upper=rules.censor_at), event=table["event"] * (table["time"] <= rules.censor_at))
+        table = table.assign(
+            time=table["time"].clip(upper=rules.censor_at), event=table["event"] * (table["time"] <= rules.censor_at)
+        )
         method.append(f"Follow-up was censored at {rules.censor_at:g} months.")
     strata = ("cohort" if len(cohort.sources) > 1 else None) if rules.strata == "auto" else rules.strata
     if strata is not None:
@@ -113,7 +117,13 @@ def follow_up(
         faults[f"with no {by.name} call" if not by.scores.empty else f"without {by.name}"] = table["group"].isna()
     reasons = pd.Series(np.select(list(faults.values()), list(faults), ""), sheet.index)
     # Of a patient's samples, a primary tumour comes first, then one with a call, then the first by name.
-    ranked = pd.DataFrame({"later": ~sheet.index.str.contains(r"^TCGA.{8}.01|^(?:[^T]|T[^C])"), "spare": table.get("group", pd.Series("", sheet.index)) == spare}, sheet.index)
+    ranked = pd.DataFrame(
+        {
+            "later": ~sheet.index.str.contains(r"^TCGA.{8}.01|^(?:[^T]|T[^C])"),
+            "spare": table.get("group", pd.Series("", sheet.index)) == spare,
+        },
+        sheet.index,
+    )
     ranked = ranked[reasons == ""].sort_index().sort_values(["later", "spare"], kind="stable")
     reasons[ranked.index[cohort.patients[ranked.index].duplicated()]] = "of a patient who has another sample"
     kept = table[reasons == ""].astype({"event": bool})

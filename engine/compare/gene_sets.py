@@ -10,6 +10,7 @@ from scipy import sparse
 
 from ..digest import digest, field_values
 from ..errors import InputError
+from ..model import Model
 from ..prepare.genes import annotate
 from ..read.files import FileSource, open_files
 from ..read.text import as_utf8
@@ -61,7 +62,9 @@ class GeneSets:
         """Sets by these distinct genes: 1 where the gene is in the set."""
         columns = entrez.astype(np.int64).get_indexer(self.entrez)
         rows = np.repeat(np.arange(len(self.names)), np.diff(self.starts))[columns >= 0]
-        return sparse.csr_array((np.ones(len(rows)), (rows, columns[columns >= 0])), shape=(len(self.names), len(entrez)))
+        return sparse.csr_array(
+            (np.ones(len(rows)), (rows, columns[columns >= 0])), shape=(len(self.names), len(entrez))
+        )
 
 
 def from_lists(name: str, sets: Mapping[str, Iterable[str]]) -> GeneSets:
@@ -71,17 +74,44 @@ def from_lists(name: str, sets: Mapping[str, Iterable[str]]) -> GeneSets:
     entrez = pairs.map(dict(zip(distinct, annotate(distinct, together=False)["entrez"], strict=True)))
     found = entrez.dropna().astype(np.int64).reset_index().drop_duplicates()
     if found.empty:
-        raise InputError(f"{name} names no known human gene. A GMT line is a set's name, a description, then genes, with tabs between.")
+        raise InputError(
+            f"{name} names no known human gene. A GMT line is a set's name, a description, then genes, with tabs between."
+        )
     sizes = found.groupby("index", sort=False).size()
-    return GeneSets(name, pd.Index(sizes.index, dtype="str", name="gene set"), found[0].to_numpy(np.int32), np.r_[0, sizes.cumsum()])
+    return GeneSets(
+        name, pd.Index(sizes.index, dtype="str", name="gene set"), found[0].to_numpy(np.int32), np.r_[0, sizes.cumsum()]
+    )
 
 
 def read_gmt(source: FileSource) -> GeneSets:
     file = next(open_files(source), None)
     if file is None:
         raise InputError("The archive holds no gene sets.")
-    lines = [line.split("\t" if "\t" in line else "," if "," in line else ";") for line in as_utf8(file).decode().splitlines()]
-    return from_lists(file.name, {cells[0].strip('" '): [cell.strip('" ') for cell in cells[1:]] for cells in lines if len(cells) > 1})
+    lines = [
+        line.split("\t" if "\t" in line else "," if "," in line else ";")
+        for line in as_utf8(file).decode().splitlines()
+    ]
+    return from_lists(
+        file.name, {cells[0].strip('" '): [cell.strip('" ') for cell in cells[1:]] for cells in lines if len(cells) > 1}
+    )
+
+
+def as_model(sets: GeneSets) -> Model:
+    """The form in which a project keeps the user's own sets."""
+    return Model(
+        kind="gene sets",
+        name=sets.name,
+        arrays={"names": sets.names.to_numpy(str), "entrez": sets.entrez, "starts": sets.starts},
+    )
+
+
+def from_model(model: Model) -> GeneSets:
+    return GeneSets(
+        model.name,
+        pd.Index(model.arrays["names"], dtype="str", name="gene set"),
+        model.arrays["entrez"],
+        model.arrays["starts"],
+    )
 
 
 def file_of(name: str) -> str:
@@ -98,7 +128,9 @@ def collection(name: str) -> GeneSets:
         return from_lists(name, dict([*sets[:3], ("WNT targets", _WNT_TARGETS.split()), *sets[3:]]))
     if name not in BUNDLED:
         raise InputError(f"There are no gene sets called {name}. There are {listed([*BUNDLED, *DOWNLOADED], 9)}.")
-    names, entrez, starts = (bundled_model("gene_sets").arrays[f"{name} {part}"] for part in ("names", "entrez", "starts"))
+    names, entrez, starts = (
+        bundled_model("gene_sets").arrays[f"{name} {part}"] for part in ("names", "entrez", "starts")
+    )
     return GeneSets(name, pd.Index(names, dtype="str", name="gene set"), entrez, starts)
 
 

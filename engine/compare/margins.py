@@ -17,13 +17,19 @@ def stored_calls(cohort: Cohort) -> dict[str, Grouping]:
     """Groupings from each pair of columns such as 'Verhaak' and 'Verhaak margin'."""
     sheet = cohort.samples
     return {
-        name: Grouping(name=name, labels=sheet[name], table=pd.DataFrame({"nearest": sheet[name], "margin": sheet[f"{name} margin"]}))
+        name: Grouping(
+            name=name,
+            labels=sheet[name],
+            table=pd.DataFrame({"nearest": sheet[name], "margin": sheet[f"{name} margin"]}),
+        )
         for name in sheet
         if f"{name} margin" in sheet and pd.api.types.is_numeric_dtype(sheet[f"{name} margin"])
     }
 
 
-def hazards_by_margin(cohort: Cohort, groupings: Sequence[Grouping], endpoint: str = "OS", *, reference: str | None = None) -> pd.DataFrame:
+def hazards_by_margin(
+    cohort: Cohort, groupings: Sequence[Grouping], endpoint: str = "OS", *, reference: str | None = None
+) -> pd.DataFrame:
     """Rows of method, share classified and each level's hazard ratio, against one reference throughout."""
     parts, refusal = [], InputError("Choose at least one method.")
     reference = reference or next((grouping.reference for grouping in groupings if grouping.reference), None)
@@ -31,7 +37,12 @@ def hazards_by_margin(cohort: Cohort, groupings: Sequence[Grouping], endpoint: s
         for share in SHARES:
             surest = Grouping(name=grouping.name, labels=surest_labels(cohort, grouping, share), levels=grouping.levels)
             try:
-                model = cox_model(cohort, surest, endpoint, reference=reference if reference in grouping.levels else grouping.levels[0])
+                model = cox_model(
+                    cohort,
+                    surest,
+                    endpoint,
+                    reference=reference if reference in grouping.levels else grouping.levels[0],
+                )
                 parts.append(model.terms.assign(**{"share classified": share}))
             except InputError as error:
                 refusal = error

@@ -33,7 +33,9 @@ class Mixtures(Result):
 
     def as_grouping(self) -> Grouping:
         labels = self.mixed.map({True: "Mixed", False: "Called"})
-        return Grouping(name="being mixed", labels=labels, levels=("Called", "Mixed"), reference="Called", from_expression=True)
+        return Grouping(
+            name="being mixed", labels=labels, levels=("Called", "Mixed"), reference="Called", from_expression=True
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -59,11 +61,22 @@ def find_mixtures(cohort: Cohort, by: Grouping, threshold: float | None = None) 
         threshold = float(sureness.quantile(UNCLEAR_SHARE))
         notes.append(f"{by.name} calls every sample, so the least clear quarter count as mixed.")
     now = labels if threshold is None or not scored.any() else table["nearest"].where(scored & (sureness >= threshold))
-    samples = pd.DataFrame({"label": now, "nearest": table["nearest"].where(scored), "second": table["second"].where(scored), "sureness": sureness})
+    samples = pd.DataFrame(
+        {
+            "label": now,
+            "nearest": table["nearest"].where(scored),
+            "second": table["second"].where(scored),
+            "sureness": sureness,
+        }
+    )
     leading = samples.loc[now.isna() & scored, ["nearest", "second"]].to_numpy()
     counts = pd.Series(["–".join(sorted(pair, key=by.levels.index)) for pair in leading], dtype="str").value_counts()
     moved = pd.DataFrame({"was": labels, "now": now, "sureness": sureness})[labels.isna() != now.isna()]
-    commonest = f", most often between {counts.index[0].replace('–', ' and ')} ({counts.iloc[0] / counts.sum():.0%})" if len(counts) else ""
+    commonest = (
+        f", most often between {counts.index[0].replace('–', ' and ')} ({counts.iloc[0] / counts.sum():.0%})"
+        if len(counts)
+        else ""
+    )
     return Mixtures(
         samples=samples,
         pairs=pd.DataFrame({"samples": counts, "share": counts / counts.sum()}).rename_axis("pair"),
@@ -96,10 +109,16 @@ def judge_mixtures(cohort: Cohort, mixtures: Mixtures) -> Verdict:
 
     centres = pd.DataFrame(points, labels.index).groupby(labels).mean()
     leading = np.argsort(((points[mixed, None] - centres.to_numpy()) ** 2).sum(axis=2), axis=1)[:, :2]
-    own = np.array([centres.index.get_indexer(mixtures.samples.loc[mixed, rank].astype("str")) for rank in ("nearest", "second")]).T
+    own = np.array(
+        [centres.index.get_indexer(mixtures.samples.loc[mixed, rank].astype("str")) for rank in ("nearest", "second")]
+    ).T
     first, second = centres.to_numpy()[np.where((own >= 0).all(axis=1, keepdims=True), own, leading).T]
     along = ((points[mixed] - first) * (second - first)).sum(axis=1) / ((second - first) ** 2).sum(axis=1)
-    tests = {APART: company > max(0.6, (1 + mixed.mean()) / 2), OUTLIER: spread[mixed] > high + 1.5 * (high - low), BETWEEN: np.abs(along - 0.5) < 0.35}
+    tests = {
+        APART: company > max(0.6, (1 + mixed.mean()) / 2),
+        OUTLIER: spread[mixed] > high + 1.5 * (high - low),
+        BETWEEN: np.abs(along - 0.5) < 0.35,
+    }
     places = pd.Series(np.select(list(tests.values()), list(tests), WITHIN), labels.index[mixed], name="place")
     n = places.value_counts().reindex([BETWEEN, WITHIN, OUTLIER, APART], fill_value=0)
     answers = {

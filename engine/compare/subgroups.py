@@ -25,7 +25,9 @@ class Subgroups(Result):
     """The likelihood-ratio test of one effect for all subgroups against one for each."""
 
 
-def _effects_within(model: CoxModel, effect: str, subgroup: pd.Series, levels: Sequence[str]) -> tuple[pd.DataFrame, float]:
+def _effects_within(
+    model: CoxModel, effect: str, subgroup: pd.Series, levels: Sequence[str]
+) -> tuple[pd.DataFrame, float]:
     """Replace the term `effect` by one for each subgroup."""
     table, x = model.table, model.x
     reference = model.terms.loc[model.terms["term"] == effect, "reference"].iloc[0]
@@ -38,7 +40,9 @@ def _effects_within(model: CoxModel, effect: str, subgroup: pd.Series, levels: S
     within = both - pd.DataFrame(both).groupby(table["stratum"].to_numpy()).transform("mean").to_numpy()
     df = np.linalg.matrix_rank(within) - x.shape[1]
     terms = hazard_table(replace(fit, coef=fit.coef[: apart.shape[1]], se=fit.se[: apart.shape[1]]), apart.columns)
-    terms = terms.reset_index().assign(model="", reference=reference, n=apart.sum().to_numpy(int), events=apart[table["event"]].sum().to_numpy(int))
+    terms = terms.reset_index().assign(
+        model="", reference=reference, n=apart.sum().to_numpy(int), events=apart[table["event"]].sum().to_numpy(int)
+    )
     return terms, float(chdtrc(df, max(0, 2 * (fit.loglik - reduced.loglik)))) if df > 0 else np.nan
 
 
@@ -82,12 +86,17 @@ def treatment_interaction(
     model = cox_model(cohort, by, endpoint, adjust=list(dict.fromkeys([treatment, *adjust])), rules=rules)
     terms, p = _effects_within(model, treatment, model.table["group"], model.by.levels)
     if np.isnan(p):
-        raise InputError(f"{treatment} varies within fewer than two {model.by.name} groups, so there is nothing to compare.")
+        raise InputError(
+            f"{treatment} varies within fewer than two {model.by.name} groups, so there is nothing to compare."
+        )
     return Subgroups(
         terms=terms,
         p=p,
         headline=f"The link between {treatment} and {NAMES[model.patients.endpoint]} {'differs' if p < 0.05 else 'does not clearly differ'} "
         f"by {model.by.name} (interaction {p_text(p)}; {model.patients.events_text(model.table)}).{cautions(model.table)}",
-        notes=(*model.notes, "Unless treatment was randomised, its hazard ratios also reflect who was chosen for it. Adjust for stage."),
+        notes=(
+            *model.notes,
+            "Unless treatment was randomised, its hazard ratios also reflect who was chosen for it. Adjust for stage.",
+        ),
         method=f"{model.method} The interaction with {treatment} was tested by the likelihood ratio.",
     )

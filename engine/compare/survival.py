@@ -86,13 +86,19 @@ def compare_survival(
         logrank_chisq=chisq,
         groups=groups.astype({"n": int, "events": int}).rename_axis("group"),
         curves=curves,
-        at_times=pd.concat({level: km.at_times(s, np.array(times, float)) for level, s in curves.items()}, names=["group"]),
+        at_times=pd.concat(
+            {level: km.at_times(s, np.array(times, float)) for level, s in curves.items()}, names=["group"]
+        ),
         pairs=pairs,
         hazard_ratios=ratios,
         horizon=horizon,
         patients=patients,
         headline=_headline(grouping, patients, tested, p, ratios, testable),
-        notes=(*notes, *[f"The tests are{stratified[1:]}."] * bool(stratified), *grouping.notes[:1] * grouping.scores.empty),
+        notes=(
+            *notes,
+            *[f"The tests are{stratified[1:]}."] * bool(stratified),
+            *grouping.notes[:1] * grouping.scores.empty,
+        ),
         method=f"{NAMES[patients.endpoint].capitalize()} of {counted(len(tested), 'patient')} was compared by {grouping.name} "
         f"with Kaplan-Meier curves (log-log 95% limits) and the log-rank test{stratified}. {patients.method}".strip(),
     )
@@ -113,14 +119,20 @@ def _summary(steps: pd.DataFrame, horizon: float) -> dict[str, float]:
 
 def _ratios(table: pd.DataFrame, levels: list[str], reference: str) -> pd.DataFrame:
     others = [level for level in levels if level != reference]
-    fit = fit_cox(RiskSets(table["time"], table["event"], table["stratum"]), table["group"].to_numpy()[:, None] == others)
+    fit = fit_cox(
+        RiskSets(table["time"], table["event"], table["stratum"]), table["group"].to_numpy()[:, None] == others
+    )
     return hazard_table(fit, others).assign(reference=reference)
 
 
-def _headline(by: Grouping, patients: FollowUp, tested: pd.DataFrame, p: float, ratios: pd.DataFrame, testable: bool) -> str:
+def _headline(
+    by: Grouping, patients: FollowUp, tested: pd.DataFrame, p: float, ratios: pd.DataFrame, testable: bool
+) -> str:
     name, events = NAMES[patients.endpoint], patients.events_text(tested)
     if not testable:
-        return f"These curves only describe: the outcomes of these very patients shaped {by.name}, so they cannot test it."
+        return (
+            f"These curves only describe: the outcomes of these very patients shaped {by.name}, so they cannot test it."
+        )
     if tested["group"].nunique() < 2:
         return f"There is nothing to compare: fewer than two {by.name} groups have {name} ({events})."
     if np.isnan(p):

@@ -50,6 +50,11 @@ def voom(counts: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, Callable[[i
     seen = counts.any(axis=1)
     x, y = lowess(sums.sum(axis=0)[seen] / len(codes) + depth.mean(), spread[seen])
     # A fine table stands in for the curve, since looking up is ten times faster than interpolating.
-    table, scale = np.interp(np.linspace(x[0], x[-1], _GRID), x, y).clip(1e-3) ** -4, (_GRID - 1) / max(x[-1] - x[0], 1e-9)
+    table, scale = (
+        np.interp(np.linspace(x[0], x[-1], _GRID), x, y).clip(1e-3) ** -4,
+        (_GRID - 1) / max(x[-1] - x[0], 1e-9),
+    )
     places = (means - x[0]) * scale + 0.5
-    return values, lambda sample: table.take((places[codes[sample]] + depth[sample] * scale).astype(np.intp), mode="clip")
+    return values, lambda sample: table.take(
+        (places[codes[sample]] + depth[sample] * scale).astype(np.intp), mode="clip"
+    )

@@ -47,7 +47,10 @@ def enriched_sets(cohort: Cohort, found: Biclusters, sets: GeneSets) -> pd.DataF
     place[found.rows] = background.get_indexer(entrez[found.rows])
     lists = [np.setdiff1d(place[b.rows[b.directions == side]], -1) for b in found for side in (1, -1)]
     starts = np.r_[0, np.cumsum([len(genes) for genes in lists])]
-    matrix = sparse.csr_array((np.ones(starts[-1]), np.concatenate([*lists, []]).astype(int), starts.astype(int)), (len(lists), len(background)))
+    matrix = sparse.csr_array(
+        (np.ones(starts[-1]), np.concatenate([*lists, []]).astype(int), starts.astype(int)),
+        (len(lists), len(background)),
+    )
     table = set_overlaps(matrix, background, sets)
     table["fdr"] = (fdr(table["p"]) * len(lists) * len(sets.names) / max(len(table), 1)).clip(max=1)
     table = table[table["p"] < SET_P].astype({"gene set": "str"}).sort_values("p", ignore_index=True)
@@ -89,7 +92,9 @@ def _clinical(cohort: Cohort, inside: pd.DataFrame, skip: str) -> Iterator[tuple
             yield kind, name, compare_alterations(inside.T, as_grouping(cohort, name).of(cohort).dropna())["p"]
 
 
-def _mutations(cohort: Cohort, inside: pd.DataFrame, classes: pd.DataFrame, without_msi: bool) -> Iterator[tuple[str, str, pd.Series]]:
+def _mutations(
+    cohort: Cohort, inside: pd.DataFrame, classes: pd.DataFrame, without_msi: bool
+) -> Iterator[tuple[str, str, pd.Series]]:
     for name in layers_of(cohort, "mutation"):
         values = cohort.layers[name].values
         values = values[values.mean(axis=1) > 0.05].reindex(columns=inside.index)
@@ -103,33 +108,59 @@ def _mutations(cohort: Cohort, inside: pd.DataFrame, classes: pd.DataFrame, with
 def _survival(cohort: Cohort, inside: pd.DataFrame, classes: pd.DataFrame) -> Iterator[tuple[str, str, pd.Series]]:
     for endpoint in outcome_endpoints(cohort):
         table = follow_up(cohort, endpoint).table
-        parts = {(SURVIVAL, endpoint): table} | {(WITHIN, f"{endpoint} in {c}"): table[classes.loc[table.index, c] == 1] for c in classes}
+        parts = {(SURVIVAL, endpoint): table} | {
+            (WITHIN, f"{endpoint} in {c}"): table[classes.loc[table.index, c] == 1] for c in classes
+        }
         for (kind, name), own in parts.items():
             members = inside.loc[own.index]
             p = pd.Series(logrank_each(own, members.to_numpy())[1], inside.columns)
             yield kind, name, p[members.sum().between(10, len(own) - 10)]
 
 
-def annotate_biclusters(cohort: Cohort, found: Biclusters, by: Grouping | None = None, sets: GeneSets | str = "Hallmark", *, without_msi: bool = True) -> Annotation:
+def annotate_biclusters(
+    cohort: Cohort,
+    found: Biclusters,
+    by: Grouping | None = None,
+    sets: GeneSets | str = "Hallmark",
+    *,
+    without_msi: bool = True,
+) -> Annotation:
     """`without_msi` leaves out the mutations that go with MSI, since those tumours mutate nearly everything."""
     cohort, inside, sets = cohort.tumours, found.members, as_sets(sets)
     classes = pd.DataFrame(index=inside.index) if by is None else class_members(cohort, by)
-    tests = [(SUBTYPE, c, pd.Series(p, inside.columns)) for c, p in zip(classes, enrichment_p(inside.to_numpy(), classes.to_numpy(np.float32)).T, strict=True)]
-    tests += [*_clinical(cohort, inside, by.name if by else ""), *_mutations(cohort, inside, classes, without_msi), *_survival(cohort, inside, classes)]
+    tests = [
+        (SUBTYPE, c, pd.Series(p, inside.columns))
+        for c, p in zip(classes, enrichment_p(inside.to_numpy(), classes.to_numpy(np.float32)).T, strict=True)
+    ]
+    tests += [
+        *_clinical(cohort, inside, by.name if by else ""),
+        *_mutations(cohort, inside, classes, without_msi),
+        *_survival(cohort, inside, classes),
+    ]
     columns = ["bicluster", "kind", "feature", "p"]
-    parts = [pd.DataFrame(dict(zip(columns, (p.index, kind, feature, p.to_numpy(float)), strict=True))) for kind, feature, p in tests]
+    parts = [
+        pd.DataFrame(dict(zip(columns, (p.index, kind, feature, p.to_numpy(float)), strict=True)))
+        for kind, feature, p in tests
+    ]
     links = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=columns).astype({"p": float})
     links["fdr"] = links.groupby("kind")["p"].transform(fdr)
-    links, enriched = links[links["p"] < OTHER_P].sort_values("p", ignore_index=True), enriched_sets(cohort, found, sets)
+    links, enriched = (
+        links[links["p"] < OTHER_P].sort_values("p", ignore_index=True),
+        enriched_sets(cohort, found, sets),
+    )
 
     overview = pd.DataFrame(
-        [(len(b.genes), len(b.samples), b.log10_p) for b in found], inside.columns.rename("bicluster"), ["genes", "samples", "log10 bound"]
+        [(len(b.genes), len(b.samples), b.log10_p) for b in found],
+        inside.columns.rename("bicluster"),
+        ["genes", "samples", "log10 bound"],
     )
     best = enriched.drop_duplicates("bicluster").set_index("bicluster")
     overview[SETS] = best["gene set"].astype("str") + " (" + best["side"].astype("str") + ")"
     for kind in links["kind"].drop_duplicates().sort_values(key=lambda kinds: kinds.map(KINDS.index)):
         overview[kind] = links[links["kind"] == kind].drop_duplicates("bicluster").set_index("bicluster")["feature"]
-    notes = [f"Links are listed from p < {OTHER_P} (gene sets: {SET_P:g}), as in the paper. Among so many tests, trust those with a low FDR."]
+    notes = [
+        f"Links are listed from p < {OTHER_P} (gene sets: {SET_P:g}), as in the paper. Among so many tests, trust those with a low FDR."
+    ]
     if BATCH in overview:
         notes.append(f"{overview[BATCH].count():,} biclusters follow a batch, and may be technical.")
     return Annotation(
@@ -146,4 +177,6 @@ def annotate_biclusters(cohort: Cohort, found: Biclusters, by: Grouping | None =
 def annotated_shares(annotation: Annotation) -> pd.DataFrame:
     """By the top share of biclusters, in percent, the share with a link of each kind."""
     linked = annotation.overview[[kind for kind in KINDS if kind in annotation.overview]].notna()
-    return pd.DataFrame({top: linked.head(max(1, len(linked) * top // 100)).mean() for top in range(10, 101, 10)}).T.rename_axis("top percent")
+    return pd.DataFrame(
+        {top: linked.head(max(1, len(linked) * top // 100)).mean() for top in range(10, 101, 10)}
+    ).T.rename_axis("top percent")

@@ -34,23 +34,31 @@ def _select(table: pd.DataFrame, inside: pd.DataFrame) -> list[str]:
     return list(stepwise_aic(table, x, start_full=False)["terms"].iloc[-1])
 
 
-def bicluster_model(cohort: Cohort, found: Biclusters, endpoint: str = "OS", *, progress: Progress = silent) -> BiclusterModel:
+def bicluster_model(
+    cohort: Cohort, found: Biclusters, endpoint: str = "OS", *, progress: Progress = silent
+) -> BiclusterModel:
     patients = follow_up(cohort, endpoint)
     table, inside = patients.table, found.members.loc[patients.table.index]
     if table["event"].sum() < LEAST_EVENTS:
-        raise InputError(f"Choosing among biclusters needs {LEAST_EVENTS} events, and there are {patients.events_text()}.")
+        raise InputError(
+            f"Choosing among biclusters needs {LEAST_EVENTS} events, and there are {patients.events_text()}."
+        )
     rounds = iter(range(FOLDS))
 
     def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
         progress(next(rounds) / (FOLDS + 1), "Choosing biclusters without the test patients")
-        return linear_predictor(table, inside[_select(table.iloc[train], inside.iloc[train])].to_numpy(float), train, test)
+        return linear_predictor(
+            table, inside[_select(table.iloc[train], inside.iloc[train])].to_numpy(float), train, test
+        )
 
     score, fold = held_out_scores(table, predict)
     held_out = concordance(table.assign(stratum=table["stratum"] + fold.astype(str)), score)
     chosen = _select(table, inside)
     fit = fit_cox(risk_sets(table), inside[chosen])
     return BiclusterModel(
-        terms=pd.DataFrame({"samples": inside[chosen].sum().astype(int), "hazard ratio": np.exp(fit.estimates)}).rename_axis("bicluster"),
+        terms=pd.DataFrame(
+            {"samples": inside[chosen].sum().astype(int), "hazard ratio": np.exp(fit.estimates)}
+        ).rename_axis("bicluster"),
         held_out_concordance=held_out,
         headline=f"On held-out patients, a model of biclusters ranks {NAMES[patients.endpoint]} with a concordance of {held_out:.2f}, where 0.5 is "
         f"guessing ({patients.events_text()}).",

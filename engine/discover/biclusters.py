@@ -65,7 +65,15 @@ class Biclusters(Result):
 
     def grouping(self, name: str, *, shaped_by: frozenset[str] = frozenset()) -> Grouping:
         labels = self.members[name].map({1: "Inside", 0: "Outside"})
-        return Grouping(name=f"Bicluster {name}", labels=labels, levels=("Outside", "Inside"), reference="Outside", from_expression=True, shaped_by=shaped_by, method=self.method)
+        return Grouping(
+            name=f"Bicluster {name}",
+            labels=labels,
+            levels=("Outside", "Inside"),
+            reference="Outside",
+            from_expression=True,
+            shaped_by=shaped_by,
+            method=self.method,
+        )
 
 
 def expressed_rows(cohort: Cohort) -> np.ndarray:
@@ -76,7 +84,11 @@ def expressed_rows(cohort: Cohort) -> np.ndarray:
     keep = high > low
     if cohort.scale == "log2" and keep.any():
         zeros = (values == 0).mean(axis=1)[rows]
-        keep &= zeros <= 0.85 if zeros.mean() > 0.002 or cohort.counts is not None else (len(rows) < 5000) | (mean > np.quantile(mean[keep], 0.3))
+        keep &= (
+            zeros <= 0.85
+            if zeros.mean() > 0.002 or cohort.counts is not None
+            else (len(rows) < 5000) | (mean > np.quantile(mean[keep], 0.3))
+        )
     return np.sort(rows[keep][np.argsort(-(high - low)[keep], kind="stable")[:MOST_GENES]])
 
 
@@ -91,15 +103,25 @@ def discretise(values: np.ndarray, levels: int, seed: int) -> np.ndarray:
 
 
 def find_biclusters(
-    cohort: Cohort, *, levels: int = 3, consistency: float = 0.7, overlap: float = 0.25, seed: int = 0, progress: Progress = silent
+    cohort: Cohort,
+    *,
+    levels: int = 3,
+    consistency: float = 0.7,
+    overlap: float = 0.25,
+    seed: int = 0,
+    progress: Progress = silent,
 ) -> Biclusters:
     """Cut each expressed gene into `levels` quantiles, and find blocks that a random matrix would not hold."""
     cohort = cohort.tumours
     cohort.require_values("Finding biclusters")
     if len(cohort) < LEAST_SAMPLES:
-        raise InputError(f"Biclusters need at least {LEAST_SAMPLES} tumours, and about 100 to be useful; {cohort.name} has {len(cohort)}.")
+        raise InputError(
+            f"Biclusters need at least {LEAST_SAMPLES} tumours, and about 100 to be useful; {cohort.name} has {len(cohort)}."
+        )
     if not (2 <= levels <= 5 and 1 / levels < consistency <= 1 and 0 <= overlap <= 1):
-        raise InputError("Biclusters take 2 to 5 levels, a consistency above one level's share, and an overlap from 0 to 1.")
+        raise InputError(
+            "Biclusters take 2 to 5 levels, a consistency above one level's share, and an overlap from 0 to 1."
+        )
     progress(0, "Cutting genes into levels")
     rows, samples = expressed_rows(cohort), cohort.samples.index
     if len(rows) < 20:
@@ -115,7 +137,9 @@ def find_biclusters(
             density=block.ones / len(block.rows) / len(block.columns),
             log10_p=block.log10_p,
         )
-        for rank, block in enumerate(find_blocks(binary, consistency=consistency, overlap=overlap, progress=part(progress, 0.1, 1)))
+        for rank, block in enumerate(
+            find_blocks(binary, consistency=consistency, overlap=overlap, progress=part(progress, 0.1, 1))
+        )
     )
     sizes = np.median([(len(b.genes), len(b.samples)) for b in found] or [(0, 0)], axis=0)
     return Biclusters(

@@ -87,12 +87,17 @@ def find_blocks(
             filled = shared_ones(words, pack(columns[None])[:, 0])
             least = int(np.ceil(consistency * columns.sum() - 1e-9))
             # In a narrow block, rows must be fuller than that, or many would join by chance.
-            while least < columns.sum() and height * bdtrc(least - 1, columns.sum(), density) > max(1, 0.05 * (filled >= least).sum()):
+            while least < columns.sum() and height * bdtrc(least - 1, columns.sum(), density) > max(
+                1, 0.05 * (filled >= least).sum()
+            ):
                 least += 1
             if len(rows := np.flatnonzero(filled >= least)) < min(SEED_ROWS, least_rows) // 2:
                 break
         ones = int(filled[rows].sum())
-        if len(rows) >= least_rows and (bound := chance_bound(binary.shape, len(rows), int(columns.sum()), ones, density)) < SIGNIFICANT:
+        if (
+            len(rows) >= least_rows
+            and (bound := chance_bound(binary.shape, len(rows), int(columns.sum()), ones, density)) < SIGNIFICANT
+        ):
             found.append(Block(rows, np.flatnonzero(columns), ones, bound))
             taken[rows] = True
     return _distinct(sorted(found, key=lambda block: block.log10_p), binary.shape, overlap)

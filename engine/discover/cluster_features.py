@@ -7,11 +7,8 @@ import pandas as pd
 
 from ..cohort import Cohort
 from ..errors import InputError
-from ..model import Model
-from ..prepare.methylation_probes import Mask, masked, probe_ids
+from ..prepare.methylation_probes import Mask, masked
 from ..prepare.pca import most_variable
-from ..result import counted, listed
-
 
 
 def feature_names(cohort: Cohort) -> pd.Index:
@@ -48,5 +45,3 @@ def variable_rows(cohort: Cohort, masks: Iterable[Mask], most: int) -> np.ndarra
 
 def feature_noun(cohort: Cohort) -> str:
     return "site" if cohort.scale == "beta" else "gene"
-
-

@@ -33,15 +33,29 @@ class EnrichmentMap(Result):
 def specific_features(cohort: Cohort, by: Grouping, features: pd.Index) -> pd.DataFrame:
     """By feature, the one cluster in which it stands out most, if clearly: cluster, direction, difference, fdr and row."""
     rows = feature_names(cohort).get_indexer(features)
-    few = Cohort(name=cohort.name, samples=cohort.samples, values=cohort.values.iloc[rows], features=cohort.features.iloc[rows], scale=cohort.scale)
+    few = Cohort(
+        name=cohort.name,
+        samples=cohort.samples,
+        values=cohort.values.iloc[rows],
+        features=cohort.features.iloc[rows],
+        scale=cohort.scale,
+    )
     found = contrasts(few, by)
     change, adjusted = np.nan_to_num(found.log_fc), np.array([fdr(row) for row in found.p])
-    smaller = -found.labels.value_counts()[found.groups].to_numpy()[:, None] * 1e-12  # of two clusters, the smaller stands out
+    smaller = (
+        -found.labels.value_counts()[found.groups].to_numpy()[:, None] * 1e-12
+    )  # of two clusters, the smaller stands out
     best, each = (np.abs(change) + smaller).argmax(axis=0), np.arange(len(rows))
     up, down = ("hypermethylated", "hypomethylated") if cohort.scale == "beta" else ("high", "low")
     difference = change[best, each]
     table = pd.DataFrame(
-        {"cluster": np.array(found.groups)[best], "direction": np.where(difference > 0, up, down), "difference": difference, "fdr": adjusted[best, each], "row": rows},
+        {
+            "cluster": np.array(found.groups)[best],
+            "direction": np.where(difference > 0, up, down),
+            "difference": difference,
+            "fdr": adjusted[best, each],
+            "row": rows,
+        },
         features.rename(feature_noun(cohort)),
     )
     clear = (table["fdr"] < 0.05) & (table["difference"].abs() > (LEAST_BETA if cohort.scale == "beta" else LEAST_LOG2))
@@ -54,7 +68,14 @@ def genes_of(cohort: Cohort, rows: np.ndarray) -> pd.DataFrame:
     if not are_probes(cohort.values.index):
         return cohort.features.iloc[rows].set_axis(names).dropna()
     symbols = probe_genes(names)
-    return annotate(symbols, together=False).set_axis(symbols.index).dropna().reset_index().drop_duplicates().set_index(symbols.index.name or "index")
+    return (
+        annotate(symbols, together=False)
+        .set_axis(symbols.index)
+        .dropna()
+        .reset_index()
+        .drop_duplicates()
+        .set_index(symbols.index.name or "index")
+    )
 
 
 def paired_expression(cohort: Cohort, markers: pd.DataFrame, expression: Cohort) -> pd.DataFrame:
@@ -64,9 +85,13 @@ def paired_expression(cohort: Cohort, markers: pd.DataFrame, expression: Cohort)
     genes = genes_of(cohort, markers["row"].to_numpy())
     genes = genes[genes["entrez"].isin(expression.gene_rows.index)]
     if len(partner) < 10 or genes.empty:
-        raise InputError(f"{expression.name} has {counted(len(partner), 'patient')} of this cohort and {counted(len(genes), 'gene')} of these sites; too few to compare.")
+        raise InputError(
+            f"{expression.name} has {counted(len(partner), 'patient')} of this cohort and {counted(len(genes), 'gene')} of these sites; too few to compare."
+        )
     beta = cohort.values.iloc[markers["row"][genes.index]][partner.index].reset_index(drop=True)
-    level = pd.DataFrame(expression.values.iloc[expression.gene_rows[genes["entrez"]]][partner].to_numpy(), columns=partner.index)
+    level = pd.DataFrame(
+        expression.values.iloc[expression.gene_rows[genes["entrez"]]][partner].to_numpy(), columns=partner.index
+    )
     varied = (level.std(axis=1) > 0).to_numpy()
     table = markers.loc[genes.index, ["cluster", "direction"]].assign(gene=genes["symbol"].to_numpy())[varied]
     return table.assign(correlation=beta[varied].corrwith(level[varied], axis=1).to_numpy()).sort_values("correlation")
@@ -79,7 +104,9 @@ def enrichment_map(cohort: Cohort, markers: pd.DataFrame, sets: GeneSets | str =
     table = over_representation(genes, genes_of(cohort, np.arange(len(cohort.values)))["entrez"], sets)
     table = table[table["p"] < 0.05].head(MOST_SETS)
     if table.empty:
-        raise InputError(f"No set of {sets.name} is over-represented among the {counted(len(genes), 'gene')} of these markers.")
+        raise InputError(
+            f"No set of {sets.name} is over-represented among the {counted(len(genes), 'gene')} of these markers."
+        )
     hits = sparse.csr_array(sets.only(table.index).members(pd.Index(genes)))
     shared = (hits @ hits.T).toarray()
     jaccard = shared / (shared.diagonal() + shared.diagonal()[:, None] - shared)

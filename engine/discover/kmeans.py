@@ -37,9 +37,7 @@ def cut_tree(tree: np.ndarray, k: int) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _improve(
-    gram: np.ndarray, labels: np.ndarray, sizes: np.ndarray, sums: np.ndarray, totals: np.ndarray
-) -> float:
+def _improve(gram: np.ndarray, labels: np.ndarray, sizes: np.ndarray, sums: np.ndarray, totals: np.ndarray) -> float:
     """Move samples one at a time while that lowers the sum of squares; return the sum between clusters.
 
     `sums[c, i]` is sample i's inner product with the sum of cluster c, and `totals[c]` is the squared

@@ -49,7 +49,10 @@ def split_cohort(cohort: Cohort, column: str) -> list[Cohort]:
     sizes = labels.value_counts(sort=False)
     if not (sizes >= LEAST_SAMPLES).any():
         raise InputError(f"No level of {column} has the {LEAST_SAMPLES} tumours that biclusters need.")
-    return [replace(cohort.subset(labels.index[labels == level]), name=f"{column} {level}") for level in sizes.index[sizes >= LEAST_SAMPLES]]
+    return [
+        replace(cohort.subset(labels.index[labels == level]), name=f"{column} {level}")
+        for level in sizes.index[sizes >= LEAST_SAMPLES]
+    ]
 
 
 def search_each(cohorts: Sequence[Cohort], *, progress: Progress = silent, **settings: float) -> list[Biclusters]:
@@ -79,27 +82,51 @@ def _pools(data: DataSet) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]
         draws[name] = np.array([logrank_each(table, members[order])[1] < OTHER_P for order in orders(len(table))])
         draws |= {f"{name} and {level}": draws[name] & own[0] for level, own in by_class.items()}
     top = np.arange(inside.shape[1]) < np.ceil(inside.shape[1] / 5)
-    return {TOP: top} | {name: own[0] for name, own in draws.items()}, {name: own[1:].sum(axis=1) for name, own in draws.items()}
+    return {TOP: top} | {name: own[0] for name, own in draws.items()}, {
+        name: own[1:].sum(axis=1) for name, own in draws.items()
+    }
 
 
-def _choose_rows(sectors: pd.DataFrame, sets: GeneSets, categories: Mapping[str, str], data_sets: int, most: int) -> pd.Series:
+def _choose_rows(
+    sectors: pd.DataFrame, sets: GeneSets, categories: Mapping[str, str], data_sets: int, most: int
+) -> pd.Series:
     """Each pool in turn offers its most consistent set; one that nearly repeats a row already chosen is folded away."""
     strength = sectors["share"].clip(upper=0.5) * (-np.log10(sectors["p"])).clip(upper=DARKEST)
-    cells = strength.groupby([sectors["side"], sectors["gene set"], sectors["pool"]]).agg(seen="size", score="sum").reset_index()
+    cells = (
+        strength.groupby([sectors["side"], sectors["gene set"], sectors["pool"]])
+        .agg(seen="size", score="sum")
+        .reset_index()
+    )
     cells = cells.sort_values(["seen", "score"], ascending=False)
     cells["turn"] = cells.groupby("pool").cumcount()
     chosen: dict[tuple[str, str], set[str]] = {}
-    for side, name in cells.sort_values(["seen", "turn"], ascending=[False, True], kind="stable")[["side", "gene set"]].drop_duplicates().to_numpy():
+    for side, name in (
+        cells.sort_values(["seen", "turn"], ascending=[False, True], kind="stable")[["side", "gene set"]]
+        .drop_duplicates()
+        .to_numpy()
+    ):
         genes = set(sets.genes(name))
-        if not any(own == side and len(genes & other) > 0.6 * min(len(genes), len(other)) for (own, _), other in chosen.items()):
+        if not any(
+            own == side and len(genes & other) > 0.6 * min(len(genes), len(other)) for (own, _), other in chosen.items()
+        ):
             chosen[side, name] = genes
         if len(chosen) == most:
             break
     cells = cells[pd.MultiIndex.from_frame(cells[["side", "gene set"]]).isin(list(chosen))]
-    cells = cells.assign(row=cells["gene set"] + " (" + cells["side"] + ")", category=cells["pool"].map(categories), general=cells["pool"] == TOP)
-    best = cells.assign(score=(cells["score"] / data_sets).round(6)).sort_values(["score", "general"], ascending=[False, True]).drop_duplicates("row")
+    cells = cells.assign(
+        row=cells["gene set"] + " (" + cells["side"] + ")",
+        category=cells["pool"].map(categories),
+        general=cells["pool"] == TOP,
+    )
+    best = (
+        cells.assign(score=(cells["score"] / data_sets).round(6))
+        .sort_values(["score", "general"], ascending=[False, True])
+        .drop_duplicates("row")
+    )
     order = list(dict.fromkeys(categories.values()))
-    return best.sort_values("category", key=lambda names: names.map(order.index), kind="stable").set_index("row")["category"]
+    return best.sort_values("category", key=lambda names: names.map(order.index), kind="stable").set_index("row")[
+        "category"
+    ]
 
 
 def pie_map(data_sets: Sequence[DataSet], sets: GeneSets | str = "Hallmark", *, rows: int = 40) -> PieMap:
@@ -123,23 +150,49 @@ def pie_map(data_sets: Sequence[DataSet], sets: GeneSets | str = "Hallmark", *, 
             own = enriched[enriched["bicluster"].isin(data.found.members.columns[members]) & (p <= 0.02)]
             parts.append(own.drop_duplicates(["side", "gene set"]).assign(pool=pool, **{"data set": data.cohort.name}))
     if not parts or (sectors := pd.concat(parts, ignore_index=True)).empty:
-        raise InputError(f"No bicluster of these data sets is enriched for a set of {sets.name}, so there is no map. Try other gene sets.")
-    sectors = sectors.assign(row=sectors["gene set"] + " (" + sectors["side"] + ")", share=sectors["hits"] / sectors["genes"], p=sectors["p"].clip(1e-300))
+        raise InputError(
+            f"No bicluster of these data sets is enriched for a set of {sets.name}, so there is no map. Try other gene sets."
+        )
+    sectors = sectors.assign(
+        row=sectors["gene set"] + " (" + sectors["side"] + ")",
+        share=sectors["hits"] / sectors["genes"],
+        p=sectors["p"].clip(1e-300),
+    )
     shown = _choose_rows(sectors, sets, categories, len(data_sets), rows)
-    table = pd.DataFrame(list(counts.values()), pd.MultiIndex.from_tuples(counts, names=["data set", "pool"]), ["biclusters", "expected by chance", "p", "beyond chance"])
+    table = pd.DataFrame(
+        list(counts.values()),
+        pd.MultiIndex.from_tuples(counts, names=["data set", "pool"]),
+        ["biclusters", "expected by chance", "p", "beyond chance"],
+    )
     agreed = sectors[sectors["pool"].isin(levels) & (sectors["side"] == "high") & sectors["row"].isin(shown.index)]
-    agreed = agreed.groupby(["pool", "gene set"])["p"].agg(["size", "max"]).query(f"size == {len(data_sets)}").sort_values("max").reset_index()
+    agreed = (
+        agreed.groupby(["pool", "gene set"])["p"]
+        .agg(["size", "max"])
+        .query(f"size == {len(data_sets)}")
+        .sort_values("max")
+        .reset_index()
+    )
     leads = agreed.drop_duplicates("pool").set_index("pool")["gene set"]
     found = listed((f"{leads[level]} in {level}" for level in levels if level in leads), 4)
-    where = "In this data set" if len(data_sets) == 1 else f"In {'both' if len(data_sets) == 2 else f'all {len(data_sets)}'} data sets"
+    where = (
+        "In this data set"
+        if len(data_sets) == 1
+        else f"In {'both' if len(data_sets) == 2 else f'all {len(data_sets)}'} data sets"
+    )
     return PieMap(
         pools=table,
-        sectors=sectors.loc[sectors["row"].isin(shown.index), ["row", "pool", "data set", "bicluster", "hits", "genes", "share", "p"]],
+        sectors=sectors.loc[
+            sectors["row"].isin(shown.index), ["row", "pool", "data set", "bicluster", "hits", "genes", "share", "p"]
+        ],
         rows=shown,
         columns=tuple(categories),
         data_sets=tuple(data.cohort.name for data in data_sets),
-        headline=f"{where}, biclusters are high in {found}." if found else f"{counted(len(shown), 'gene set')} are hit by the biclusters of some pool.",
-        notes=("A pool is the biclusters linked to a group or an outcome. One that is no larger than shuffling makes it draws no sectors.",),
+        headline=f"{where}, biclusters are high in {found}."
+        if found
+        else f"{counted(len(shown), 'gene set')} are hit by the biclusters of some pool.",
+        notes=(
+            "A pool is the biclusters linked to a group or an outcome. One that is no larger than shuffling makes it draws no sectors.",
+        ),
         method=f"{data_sets[0].found.method} Biclusters were pooled by their links to groups and outcomes (p < {OTHER_P}); pools had to "
         f"exceed {PERMUTATIONS} permutations (p ≤ 0.02, seed 0), and were tested for {sets.name} gene sets.",
     )

@@ -23,17 +23,31 @@ def prediction_strengths(cohort: Cohort, groupings: Sequence[Grouping]) -> pd.Da
     rows = []
     for source in (source.tumours for source in cohort.sources or (cohort,)):
         for grouping in groupings:
-            nearest = grouping.table.get("nearest", grouping.labels).reindex(source.samples.index).dropna().head(_MOST_SAMPLES)
+            nearest = (
+                grouping.table.get("nearest", grouping.labels)
+                .reindex(source.samples.index)
+                .dropna()
+                .head(_MOST_SAMPLES)
+            )
             if len(nearest) < LEAST_SAMPLES or not source.has_values:
                 continue
             values = source.values[nearest.index].to_numpy()
             own = source.gene_rows.reindex(grouping.genes.get("entrez", ())).dropna().astype(int).unique()
-            gram = inner_products(np.nan_to_num(standardise_rows(values[own if len(own) > 1 else most_variable(values, 1000)])))
+            gram = inner_products(
+                np.nan_to_num(standardise_rows(values[own if len(own) > 1 else most_variable(values, 1000)]))
+            )
             random = np.random.default_rng(0)
             clusters = min((kmeans(gram, len(grouping.levels), random) for _ in range(20)), key=lambda run: run[1])[0]
             counts = pd.crosstab(clusters, nearest.to_numpy()).loc[lambda table: table.sum(axis=1) > 1].to_numpy()
             sizes = counts.sum(axis=1)
-            rows.append((grouping.name, source.name, len(nearest), ((counts * (counts - 1)).sum(axis=1) / (sizes * (sizes - 1))).min()))
+            rows.append(
+                (
+                    grouping.name,
+                    source.name,
+                    len(nearest),
+                    ((counts * (counts - 1)).sum(axis=1) / (sizes * (sizes - 1))).min(),
+                )
+            )
     if not rows:
         raise InputError(f"Prediction strength needs a cohort with at least {LEAST_SAMPLES} classified samples.")
     return pd.DataFrame(rows, columns=["method", "cohort", "samples", "prediction strength"])

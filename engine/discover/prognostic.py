@@ -46,7 +46,11 @@ class PrognosticSubtypes(Result):
 
 def usual_covariates(cohort: Cohort) -> list[str]:
     """T, N, M, stage and age, where most patients have them."""
-    return [name for name in cohort.clinical_columns if name.lower() in _USUAL_COVARIATES and cohort.samples[name].notna().mean() > 0.7]
+    return [
+        name
+        for name in cohort.clinical_columns
+        if name.lower() in _USUAL_COVARIATES and cohort.samples[name].notna().mean() > 0.7
+    ]
 
 
 def training_half(patients: FollowUp, seed: int) -> pd.Series:
@@ -64,19 +68,29 @@ def trend_p(table: pd.DataFrame, score: np.ndarray) -> float:
     return float(ndtr(-excess[0] / np.sqrt(variance))) if variance > 1e-12 else 1.0
 
 
-def _screen(cohort: Cohort, table: pd.DataFrame, adjust: Sequence[str], masks: Iterable[Mask], progress: Progress) -> pd.DataFrame:
+def _screen(
+    cohort: Cohort, table: pd.DataFrame, adjust: Sequence[str], masks: Iterable[Mask], progress: Progress
+) -> pd.DataFrame:
     training = cohort.subset(table.index)
     rows = variable_rows(training, masks, MOST_SCREENED)
     values = training.values.to_numpy()[rows]
-    alone = screen_values(values, table, progress=part(progress, 0, 0.5)).assign(row=rows).set_axis(feature_names(cohort)[rows])
+    alone = (
+        screen_values(values, table, progress=part(progress, 0, 0.5))
+        .assign(row=rows)
+        .set_axis(feature_names(cohort)[rows])
+    )
     passed = alone[alone["p"] < SCREEN_P]
     adjusted = passed["p"].to_numpy()
     if adjust:
         x = design(cohort, table.index, adjust).x
         centred = (x - x.mean()).to_numpy(float)
-        independent = np.abs(np.linalg.qr(centred).R.diagonal()) > 1e-6 * np.linalg.norm(centred, axis=0)[: len(centred)]  # M1 is stage IV
+        independent = (
+            np.abs(np.linalg.qr(centred).R.diagonal()) > 1e-6 * np.linalg.norm(centred, axis=0)[: len(centred)]
+        )  # M1 is stage IV
         own = values[(alone["p"] < SCREEN_P).to_numpy()][:, table.index.get_indexer(x.index)]
-        adjusted = screen_values(own, table.loc[x.index], centred[:, np.flatnonzero(independent)], part(progress, 0.5, 1))["p"].to_numpy()
+        adjusted = screen_values(
+            own, table.loc[x.index], centred[:, np.flatnonzero(independent)], part(progress, 0.5, 1)
+        )["p"].to_numpy()
     passed = passed[["row", "coef", "p"]].assign(**{"adjusted p": adjusted}).sort_values("p")
     kept = passed["adjusted p"] < SCREEN_P
     passed.attrs = {"screened": len(rows)}
@@ -102,7 +116,11 @@ def prognostic_subtypes(
     patients = follow_up(cohort, endpoint)
     half, name, noun = training_half(patients, seed), NAMES[patients.endpoint], feature_noun(cohort)
     train, test = patients.table[half], patients.table[~half]
-    adjust = [c for c in usual_covariates(cohort) if cohort.samples.loc[train.index, c].nunique() > 1] if adjust is None else adjust
+    adjust = (
+        [c for c in usual_covariates(cohort) if cohort.samples.loc[train.index, c].nunique() > 1]
+        if adjust is None
+        else adjust
+    )
     screen = _screen(cohort, train, adjust, masks, part(progress, 0, 0.4))
     rows, screened = screen.pop("row")[screen["used"]].to_numpy(), screen.attrs["screened"]
     after = f" and after adjusting for {listed(adjust, 8)}" * bool(adjust)
@@ -111,12 +129,25 @@ def prognostic_subtypes(
         f"for {name} alone{f', and {len(rows):,}{after[4:]}' * bool(adjust)}; about {screened * SCREEN_P:,.0f} would pass alone by chance."
     )
     if len(rows) < LEAST_CLUSTERED:
-        return PrognosticSubtypes(screen=screen, headline=f"Too few {noun}s go with {name} to build clusters on.", notes=(account,), method=account)
+        return PrognosticSubtypes(
+            screen=screen,
+            headline=f"Too few {noun}s go with {name} to build clusters on.",
+            notes=(account,),
+            method=account,
+        )
 
     values = feature_rows(cohort, rows)[train.index]
-    clusters = cluster_values(values, f"the {counted(len(rows), noun)} that passed", k=range(2, 11), seed=seed, progress=part(progress, 0.4, 1))
+    clusters = cluster_values(
+        values,
+        f"the {counted(len(rows), noun)} that passed",
+        k=range(2, 11),
+        seed=seed,
+        progress=part(progress, 0.4, 1),
+    )
     k = k if k in clusters.groupings else clusters.best_k
-    trained = replace(clusters.groupings[k], name=f"Prognostic clusters (k = {k})", shaped_by=frozenset(cohort.patients[train.index]))
+    trained = replace(
+        clusters.groupings[k], name=f"Prognostic clusters (k = {k})", shaped_by=frozenset(cohort.patients[train.index])
+    )
     model = cluster_model(cohort, clusters.values, trained)
     labels = trained.labels.combine_first(assign_clusters(cohort, model).labels).reindex(cohort.samples.index)
     members = pd.get_dummies(labels, dtype=float)
@@ -132,6 +163,9 @@ def prognostic_subtypes(
         model=model,
         headline=f"The {k} clusters {'foretell' if p < 0.05 else 'do not clearly foretell'} {name} in the {len(test):,} held-out patients "
         f"({p_text(p)}; {patients.events_text(test)}).",
-        notes=(account, "The training patients' own curves would differ even in pure noise, so only held-out patients are tested, here and on the Survival page."),
+        notes=(
+            account,
+            "The training patients' own curves would differ even in pure noise, so only held-out patients are tested, here and on the Survival page.",
+        ),
         method=method,
     )

@@ -50,7 +50,10 @@ def _agglomerate(table: pd.DataFrame, treated: np.ndarray, inside: pd.DataFrame)
     """Merge the closest two groups whose shared samples are resistant while their own are not, until none can be."""
     groups = {(name,): column.to_numpy() == 1 for name, column in inside.items()}
     while True:
-        pairs = sorted(combinations(groups, 2), key=lambda p: -(groups[p[0]] & groups[p[1]]).sum() / (groups[p[0]] | groups[p[1]]).sum())
+        pairs = sorted(
+            combinations(groups, 2),
+            key=lambda p: -(groups[p[0]] & groups[p[1]]).sum() / (groups[p[0]] | groups[p[1]]).sum(),
+        )
         for first, second in pairs:
             a, b = groups[first], groups[second]
             among, within = _conditions(table, treated, np.c_[a & b, a & ~b, b & ~a] * 1.0)
@@ -79,7 +82,10 @@ def find_resistance(cohort: Cohort, found: Biclusters, starts: pd.Series, *, lan
     groups = _agglomerate(table, treated, inside.loc[:, within < WITHIN_BLOCK_P])
 
     blocks, common = inside.loc[later.index].to_numpy().T[:, None], np.c_[given, others.to_numpy(float)].T
-    fit = fit_stack(risk_sets(later), np.concatenate([blocks * given, blocks, np.broadcast_to(common, (len(blocks), *common.shape))], axis=1))
+    fit = fit_stack(
+        risk_sets(later),
+        np.concatenate([blocks * given, blocks, np.broadcast_to(common, (len(blocks), *common.shape))], axis=1),
+    )
     named = {f"Group {i + 1}": names for i, names in enumerate(groups)}
     result = pd.DataFrame(
         {
@@ -113,25 +119,35 @@ def find_resistance(cohort: Cohort, found: Biclusters, starts: pd.Series, *, lan
 
 def gene_sides(cohort: Cohort, found: Biclusters, names: list[str]) -> pd.Series:
     """By Entrez id, 1 where the gene is high in these biclusters and -1 where it is low."""
-    sides = pd.concat(pd.Series(b.directions, cohort.features["entrez"].to_numpy()[b.rows]) for b in found if b.name in names)
+    sides = pd.concat(
+        pd.Series(b.directions, cohort.features["entrez"].to_numpy()[b.rows]) for b in found if b.name in names
+    )
     return np.sign(sides.groupby(level=0).sum()).loc[lambda side: side != 0]
 
 
 def check_against_drug(models: Cohort, drug: str, sides: pd.Series) -> DrugCheck:
     """Whether a group's genes follow a drug's IC50 in cell lines or organoids, against shuffling those models."""
-    response = next(models.layers[n].values.loc[drug] for n in layers_of(models, "drug response") if drug in models.layers[n].values.index).dropna()
+    response = next(
+        models.layers[n].values.loc[drug]
+        for n in layers_of(models, "drug response")
+        if drug in models.layers[n].values.index
+    ).dropna()
     models.require_values("Checking genes against a drug")
     z = standardise_rows(models.values.iloc[models.gene_rows][response.index].to_numpy(float))
     complete = ~np.isnan(z).any(axis=1)
     z, side = z[complete], sides.reindex(models.gene_rows.index[complete], fill_value=0).to_numpy()
     if len(response) < 8 or response.nunique() < 2 or np.count_nonzero(side) < 5:
-        raise InputError(f"This check needs 8 models with a response to {drug}, and 5 of the group's genes; there are {len(response)} and {np.count_nonzero(side)}.")
+        raise InputError(
+            f"This check needs 8 models with a response to {drug}, and 5 of the group's genes; there are {len(response)} and {np.count_nonzero(side)}."
+        )
     y = standardise_rows(response.to_numpy(float)[None])[0] / (len(response) - 1)
     score = side @ z / np.count_nonzero(side)
     shuffled = np.random.default_rng(0).permuted(np.tile(y, (1999, 1)), axis=1)
     p = (1 + (shuffled @ score >= y @ score).sum()) / 2000
     return DrugCheck(
-        correlations=pd.DataFrame({"correlation": z @ y, "side": side}, models.symbols[models.gene_rows][complete].rename("gene")),
+        correlations=pd.DataFrame(
+            {"correlation": z @ y, "side": side}, models.symbols[models.gene_rows][complete].rename("gene")
+        ),
         p=p,
         headline=f"In {counted(len(response), 'model')} of {models.name}, the group's genes {'go' if p < 0.05 else 'do not clearly go'} with resistance to {drug} ({p_text(p)}).",
         notes=("A higher response value, such as IC50, is taken to mean more resistant.",),

@@ -44,19 +44,31 @@ class ScoreEvidence(Result):
     p: float
 
 
-def build_risk_score(cohort: Cohort, clusters: Grouping, features: pd.Index, endpoint: str = "OS", *, cluster: str | None = None, seed: int = 0) -> BuiltScore:
+def build_risk_score(
+    cohort: Cohort,
+    clusters: Grouping,
+    features: pd.Index,
+    endpoint: str = "OS",
+    *,
+    cluster: str | None = None,
+    seed: int = 0,
+) -> BuiltScore:
     """Fit on the patients who shaped the clusters or, if no outcome did, on a random half.
 
     By default the sites are those of the cluster that has most, as in the paper.
     """
     cohort = cohort.tumours
     patients = follow_up(cohort, endpoint)
-    train = patients.table[is_shaper(cohort, clusters, patients) if clusters.shaped_by else training_half(patients, seed)]
+    train = patients.table[
+        is_shaper(cohort, clusters, patients) if clusters.shaped_by else training_half(patients, seed)
+    ]
     markers, noun = specific_features(cohort.subset(train.index), clusters, features), feature_noun(cohort)
     cluster = cluster or (None if markers.empty else str(markers["cluster"].mode()[0]))
     markers = markers[markers["cluster"] == cluster].head(MOST_SITES)
     if len(markers) < 2:
-        raise InputError(f"{cluster or 'Each cluster'} has fewer than two specific {noun}s in the training patients, so there is nothing to build a score on.")
+        raise InputError(
+            f"{cluster or 'Each cluster'} has fewer than two specific {noun}s in the training patients, so there is nothing to build a score on."
+        )
     values = feature_rows(cohort, markers["row"].to_numpy())[train.index]
     values = pd.DataFrame(impute_knn(values.to_numpy(), fallback="feature"), values.index, values.columns)
     penalised = train["event"].sum() < EVENTS_PER_SITE * len(values)
@@ -78,7 +90,14 @@ def build_risk_score(cohort: Cohort, clusters: Grouping, features: pd.Index, end
             arrays={**feature_arrays(cohort, values), "coef": coef, "patients": patient_marks(sorted(shaped_by))},
             meta={"scale": cohort.scale, "cut_off": float(np.median(coef @ values)), "method": method},
         ),
-        halves=replace(Grouping(name=f"{cluster} sites", labels=pd.Series(np.where(higher, names[1], names[0]), values.columns), levels=names), shaped_by=shaped_by),
+        halves=replace(
+            Grouping(
+                name=f"{cluster} sites",
+                labels=pd.Series(np.where(higher, names[1], names[0]), values.columns),
+                levels=names,
+            ),
+            shaped_by=shaped_by,
+        ),
         values=values,
         weights=markers[["direction", "difference"]].assign(weight=coef),
         notes=(method,),
@@ -90,7 +109,9 @@ def score_evidence(cohort: Cohort, scored: RiskScores, endpoint: str = "OS") -> 
     patients = without_shapers(cohort, scored.grouping, follow_up(cohort, endpoint, by=scored.grouping))
     table = patients.table.assign(score=scored.scores)
     if table["event"].sum() < 2:
-        raise InputError(f"This score cannot be tested here: among the patients who had no part in it there are {patients.events_text()}.")
+        raise InputError(
+            f"This score cannot be tested here: among the patients who had no part in it there are {patients.events_text()}."
+        )
     score = table["score"].to_numpy()
     curves = [curve for months in (12, 36, 60) if (curve := time_roc(table, score, months)) is not None]
     p = trend_p(table, score)

@@ -29,10 +29,7 @@ SCORE_WORDS = {
 def share_bars(shares: pd.DataFrame) -> go.Figure:
     """Each subtype's share with its interval, beside the published one."""
     palette = colours([name for name in shares.index if name != NO_CALL])
-    names = [
-        f"{plain(name)}<br>{n:,} ({share:.0%})"
-        for name, n, share in shares[["samples", "share"]].itertuples()
-    ]
+    names = [f"{plain(name)}<br>{n:,} ({share:.0%})" for name, n, share in shares[["samples", "share"]].itertuples()]
     figure = go.Figure(
         go.Bar(
             x=names,
@@ -106,9 +103,7 @@ def sample_scores(cohort: Cohort, calls: Grouping) -> go.Figure:
     )
     if uncalled := int(calls.labels[scores.index].isna().sum()):
         start = len(scores) - uncalled - 0.5
-        figure.add_shape(
-            type="rect", x0=start, x1=len(scores) - 0.5, y0=1.01, y1=1.03, fillcolor=GREY, line_width=0
-        )
+        figure.add_shape(type="rect", x0=start, x1=len(scores) - 0.5, y0=1.01, y1=1.03, fillcolor=GREY, line_width=0)
         figure.add_annotation(
             x=len(scores) - 0.5, y=1.03, text=NO_CALL, xanchor="right", yanchor="bottom", showarrow=False
         )

@@ -57,7 +57,9 @@ def consensus_heatmap(result: ConsensusClusters, k: int) -> go.Figure:
     for level, colour in theme.colours(grouping.levels).items():
         if len(places := np.flatnonzero(labels == level)):
             span = {"y0": places[0] - 0.5, "y1": places[-1] + 0.5}
-            figure.add_shape(type="rect", x0=-1.3 * band - 0.5, x1=-0.3 * band - 0.5, **span, fillcolor=colour, line_width=0)
+            figure.add_shape(
+                type="rect", x0=-1.3 * band - 0.5, x1=-0.3 * band - 0.5, **span, fillcolor=colour, line_width=0
+            )
             middles.append(places.mean())
             names.append(f"{level} ({(grouping.labels == level).sum():,})")
     return theme.styled(
@@ -73,9 +75,7 @@ def consensus_cdf(result: ConsensusClusters) -> go.Figure:
     """The distribution of consensus for each k. A flat middle means few ambiguous pairs."""
     figure = go.Figure(
         [
-            go.Scatter(
-                x=result.cdf.index, y=shares, name=f"k = {k}", line_width=4 if k == result.suggested_k else 2
-            )
+            go.Scatter(x=result.cdf.index, y=shares, name=f"k = {k}", line_width=4 if k == result.suggested_k else 2)
             for k, shares in result.cdf.items()
         ]
     )

@@ -12,7 +12,12 @@ MOST_SETS = 32
 def set_heatmap(tests: SetTests, samples: int) -> go.Figure:
     """Of a large collection, each group's most significant sets, grouped by where they are highest."""
     table = tests.table
-    signed, adjusted = (table.pivot(index="gene set", columns="group", values=name).loc[table["gene set"].unique(), table["group"].unique()] for name in ("signed", "fdr"))
+    signed, adjusted = (
+        table.pivot(index="gene set", columns="group", values=name).loc[
+            table["gene set"].unique(), table["group"].unique()
+        ]
+        for name in ("signed", "fdr")
+    )
     if len(signed) > MOST_SETS:
         signed = signed.loc[signed.rank(ascending=False).min(axis=1).nsmallest(MOST_SETS).index]
         signed = signed.iloc[np.lexsort((-signed.max(axis=1), signed.fillna(0).to_numpy().argmax(axis=1)))]

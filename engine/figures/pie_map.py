@@ -29,11 +29,17 @@ def _sectors(x: np.ndarray, y: np.ndarray, which: np.ndarray, radius: np.ndarray
 
 
 def _fill(path: dict[str, np.ndarray], colour: str, edge: str = "rgba(255,255,255,0.55)") -> go.Scatter:
-    return go.Scatter(**path, mode="lines", fill="toself", fillcolor=colour, line={"width": 0.5, "color": edge}, hoverinfo="skip")
+    return go.Scatter(
+        **path, mode="lines", fill="toself", fillcolor=colour, line={"width": 0.5, "color": edge}, hoverinfo="skip"
+    )
 
 
 def _column_places(columns: tuple[str, ...]) -> pd.Series:
-    return pd.Series(np.arange(len(columns)) + 0.45 * np.cumsum([name in (RECURRENCE, OVERALL) or i == 1 for i, name in enumerate(columns)]), columns)
+    return pd.Series(
+        np.arange(len(columns))
+        + 0.45 * np.cumsum([name in (RECURRENCE, OVERALL) or i == 1 for i, name in enumerate(columns)]),
+        columns,
+    )
 
 
 def _background(result: PieMap, x: pd.Series, y: pd.Series) -> list[go.Scatter]:
@@ -43,8 +49,12 @@ def _background(result: PieMap, x: pd.Series, y: pd.Series) -> list[go.Scatter]:
     traces = []
     for real, own in cells.groupby("beyond chance"):
         which = own["data set"].map(result.data_sets.index).to_numpy()
-        path = _sectors(x[own["pool"]].to_numpy(), own["y"].to_numpy(), which, np.full(len(own), _RADIUS if real else 0.16), count)
-        traces.append(_fill(path, faded(GREY, 0.16), "rgba(0,0,0,0)") if real else _fill(path, "rgba(0,0,0,0)", faded(GREY, 0.6)))
+        path = _sectors(
+            x[own["pool"]].to_numpy(), own["y"].to_numpy(), which, np.full(len(own), _RADIUS if real else 0.16), count
+        )
+        traces.append(
+            _fill(path, faded(GREY, 0.16), "rgba(0,0,0,0)") if real else _fill(path, "rgba(0,0,0,0)", faded(GREY, 0.6))
+        )
     return traces
 
 
@@ -52,9 +62,15 @@ def _legend(figure: go.Figure, result: PieMap, top: float) -> None:
     count, words = len(result.data_sets), []
 
     def disc(x: float, y: float, radius: float, colour: str, edge: str = "rgba(0,0,0,0)") -> None:
-        figure.add_trace(_fill(_sectors(np.array([x]), np.array([y]), np.zeros(1), np.array([radius]), 1), colour, edge))
+        figure.add_trace(
+            _fill(_sectors(np.array([x]), np.array([y]), np.zeros(1), np.array([radius]), 1), colour, edge)
+        )
 
-    words += [(-0.5, top, "<b>Radius</b>: genes hit"), (5, top, "<b>Shade</b>: enrichment p"), (12.2, top, "<b>Sector</b>: data set")]
+    words += [
+        (-0.5, top, "<b>Radius</b>: genes hit"),
+        (5, top, "<b>Shade</b>: enrichment p"),
+        (12.2, top, "<b>Sector</b>: data set"),
+    ]
     for i, share in enumerate((0.1, 0.25, _FULL_SHARE)):
         disc(1.4 * i, top + 1, _RADIUS * np.sqrt(share / _FULL_SHARE), GREY)
         words.append((1.4 * i - 0.45, top + 1.85, f"{share:.0%}" + "+" * (i == 2)))
@@ -70,9 +86,22 @@ def _legend(figure: go.Figure, result: PieMap, top: float) -> None:
         words.append((13.1, at[1][0], plain(name)))
     disc(0, top + 3.2, 0.36, faded(GREY, 0.16))
     disc(2.6, top + 3.2, 0.16, "rgba(0,0,0,0)", faded(GREY, 0.6))
-    words += [(0.5, top + 3.2, "no hit"), (2.9, top + 3.2, "pool no larger than chance"), (8.6, top + 3.2, "blank: no data")]
+    words += [
+        (0.5, top + 3.2, "no hit"),
+        (2.9, top + 3.2, "pool no larger than chance"),
+        (8.6, top + 3.2, "blank: no data"),
+    ]
     x, y, text = zip(*words, strict=True)
-    figure.add_scatter(x=x, y=y, text=text, mode="text", textposition="middle right", textfont_size=12, hoverinfo="skip", cliponaxis=False)
+    figure.add_scatter(
+        x=x,
+        y=y,
+        text=text,
+        mode="text",
+        textposition="middle right",
+        textfont_size=12,
+        hoverinfo="skip",
+        cliponaxis=False,
+    )
 
 
 def pie_map_figure(result: PieMap) -> go.Figure:
@@ -106,10 +135,14 @@ def pie_map_figure(result: PieMap) -> go.Figure:
     for category, rows in y.groupby(result.rows, sort=False):
         edge = {"x0": x.max() + 0.7, "x1": x.max() + 0.88, "y0": rows.min() - 0.45, "y1": rows.max() + 0.45}
         figure.add_shape(type="rect", **edge, fillcolor=palette.get(str(category), RULE), line_width=0)
-        figure.add_annotation(x=edge["x1"], y=rows.mean(), text=plain(category), xanchor="left", showarrow=False, font_size=12)
+        figure.add_annotation(
+            x=edge["x1"], y=rows.mean(), text=plain(category), xanchor="left", showarrow=False, font_size=12
+        )
     totals = result.pools.groupby("pool")[["biclusters", "expected by chance"]].sum()
     counts = [f"<b>{n:.0f}</b><br>{'' if pool == TOP else f'{chance:.2g}'} " for pool, (n, chance) in totals.iterrows()]
-    figure.add_scatter(x=x[totals.index], y=[-1.15] * len(totals), text=counts, mode="text", textfont_size=11, hoverinfo="skip")
+    figure.add_scatter(
+        x=x[totals.index], y=[-1.15] * len(totals), text=counts, mode="text", textfont_size=11, hoverinfo="skip"
+    )
     _legend(figure, result, y.max() + 1.4)
     bottom = y.max() + 1.4 + max(3.8, 0.8 * count + 0.8)
     fixed = {"showgrid": False, "fixedrange": True, "constrain": "domain", "tickfont": {"size": 12}}
@@ -124,6 +157,20 @@ def pie_map_figure(result: PieMap) -> go.Figure:
         margin_t=190,
         title_y=0.995,
         title_yanchor="top",
-        xaxis={"range": [-0.6, max(x.max() + 4.6, 19)], "tickvals": x, "ticktext": [plain(name) for name in x.index], "side": "top", "tickangle": -55, **fixed},
-        yaxis={"range": [bottom, -1.8], "tickvals": [-1.15, *y], "ticktext": ["<b>biclusters</b> <br>by chance ", *short], "scaleanchor": "x", "constraintoward": "top", **fixed},
+        xaxis={
+            "range": [-0.6, max(x.max() + 4.6, 19)],
+            "tickvals": x,
+            "ticktext": [plain(name) for name in x.index],
+            "side": "top",
+            "tickangle": -55,
+            **fixed,
+        },
+        yaxis={
+            "range": [bottom, -1.8],
+            "tickvals": [-1.15, *y],
+            "ticktext": ["<b>biclusters</b> <br>by chance ", *short],
+            "scaleanchor": "x",
+            "constraintoward": "top",
+            **fixed,
+        },
     )

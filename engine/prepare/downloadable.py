@@ -14,7 +14,9 @@ class Downloadable:
 
 
 DOWNLOADABLE = {
-    "Ovarian cancer: 1,774 tumours in 15 studies": Downloadable((ovarian_example.FILE,), ovarian_example.ovarian_example),
+    "Ovarian cancer: 1,774 tumours in 15 studies": Downloadable(
+        (ovarian_example.FILE,), ovarian_example.ovarian_example
+    ),
     "Colon cancer methylation: 296 tumours": Downloadable(
         methylation_example.FILES, methylation_example.colon_methylation_example
     ),

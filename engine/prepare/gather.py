@@ -118,12 +118,16 @@ def gather_sheets(sources: Sources | None) -> list[pd.DataFrame]:
             sheets.append(source)
             continue
         tables = list(read_tables(source))
-        usable = [table for table in tables if table.facts is not None or (len(table.header) > 1 and not _is_matrix(table))]
+        usable = [
+            table for table in tables if table.facts is not None or (len(table.header) > 1 and not _is_matrix(table))
+        ]
         if not usable:
             name = tables[0].name if tables else "The archive"
             if tables and _is_matrix(tables[0]):
                 raise InputError(f"{name} looks like a matrix of genes, not a clinical sheet. Give it as the matrix.")
-            raise InputError(f"{name} is not a clinical sheet. That has a header, then a row for each sample or patient.")
+            raise InputError(
+                f"{name} is not a clinical sheet. That has a header, then a row for each sample or patient."
+            )
         frames = [table.to_frame() if table.facts is None else table.facts for table in usable]
         for frame, table in zip(frames, usable, strict=True):
             frame.attrs = {"name": table.name, "optional": len(frames) > 1}

@@ -19,7 +19,9 @@ def refuse_other_kinds(matrix: Matrix) -> None:
             "Use the gene-level file (quant.genes.sf or genes.results), or sum each gene's transcripts with tximport."
         )
     every = matrix.values.index
-    spelt_as_mouse = ids.str.fullmatch(r"[A-Z][a-z][a-z0-9]+|\d+[A-Z]\d+Rik").mean() > 0.5 and share_of_genes(ids.tolist()) > 0.3
+    spelt_as_mouse = (
+        ids.str.fullmatch(r"[A-Z][a-z][a-z0-9]+|\d+[A-Z]\d+Rik").mean() > 0.5 and share_of_genes(ids.tolist()) > 0.3
+    )
     only_human = spelt_as_mouse and every.str.match(r"(?i)TP53$|HLA-|C\d+orf|ZNF\d").any()
     if ids.str.match(r"ENS(MUS|RNO)G").mean() > 0.5 or (spelt_as_mouse and not only_human):
         raise InputError(
@@ -27,7 +29,12 @@ def refuse_other_kinds(matrix: Matrix) -> None:
             "translate the rows to their human orthologues first. Human symbols are written in capitals."
         )
     samples, some = matrix.values.columns, matrix.values.to_numpy()[:, :: matrix.values.shape[1] // 50 + 1]
-    sparse = len(some) > 8000 and len(samples) >= 30 and np.median((some > 0).sum(axis=0)) < 5000 and (some == 0).mean() > 0.8
+    sparse = (
+        len(some) > 8000
+        and len(samples) >= 30
+        and np.median((some > 0).sum(axis=0)) < 5000
+        and (some == 0).mean() > 0.8
+    )
     if sparse or samples.str.contains(r"[ACGT]{14,}").mean() > 0.5:
         raise InputError(
             f"{matrix.name} looks like single cells: {(some == 0).mean():.0%} of its values are zero. Subtypes describe "
@@ -41,9 +48,15 @@ def identify_genes(matrix: Matrix) -> tuple[pd.DataFrame, list[str]]:
     if are_probes(ids):
         return pd.DataFrame(index=ids, columns=["symbol", "entrez"], dtype="str"), []
     columns = [ids, *(column for _, column in matrix.descriptions.items())]
-    usable = [c for c in columns[1:] if c.nunique() > len(c) / 5 and share_of_genes(c.iloc[:: len(c) // 300 + 1].tolist()) > 0.3]
+    usable = [
+        c
+        for c in columns[1:]
+        if c.nunique() > len(c) / 5 and share_of_genes(c.iloc[:: len(c) // 300 + 1].tolist()) > 0.3
+    ]
     own = annotate([""] * len(ids) if is_numbering(ids[:200].tolist()) else ids)
-    features, *others = sorted([own, *map(annotate, usable)], key=lambda found: -round(found["entrez"].notna().mean(), 1))
+    features, *others = sorted(
+        [own, *map(annotate, usable)], key=lambda found: -round(found["entrez"].notna().mean(), 1)
+    )
     for other in others:
         features = features.fillna(other)
     known = features["entrez"].dropna()
@@ -54,7 +67,9 @@ def identify_genes(matrix: Matrix) -> tuple[pd.DataFrame, list[str]]:
             "Affymetrix U133 probes: add a column of symbols."
         )
     if repeats := int(known[known.duplicated()].nunique()):
-        notes.append(f"{counted(repeats, 'gene has', 'genes have')} several rows; classifiers use the one with the highest mean.")
+        notes.append(
+            f"{counted(repeats, 'gene has', 'genes have')} several rows; classifiers use the one with the highest mean."
+        )
     if ids.str.isdigit().mean() < 0.05:
         dates = {name: excel_gene(name) for name in ids[ids.str.match(r"\d|(?i:mar|sep|dec)[- ]")]}
         if mended := [f"{name} as {gene}" for name, gene in dates.items() if gene]:

@@ -23,7 +23,9 @@ _ANNOTATION = re.compile(
     r"base mean|log ?(2 )?(fc|fold change|cpm)|lfc se|p ?(value|val|adj)|adj p val|fdr|q ?value|ave expr|"
     r".*(detection( pval)?|abs call)"
 )
-_CLINICAL = re.compile(r"age|sex|gender|stage|grade|batch|msi|purity|os|[dpr]f[si]|dss|time|status|event|label|class|group")
+_CLINICAL = re.compile(
+    r"age|sex|gender|stage|grade|batch|msi|purity|os|[dpr]f[si]|dss|time|status|event|label|class|group"
+)
 _ONE_SAMPLE = ("unstranded", "expected_count")
 """The column of counts in a GDC and in an RSEM file."""
 _PROBE = re.compile(r"(cg|ch\.|rs|ENS[A-Z]*[GT]|ILMN_|A_\d\d_P|N[MR]_)\d+.*|.*_at|N_unmapped", re.IGNORECASE)
@@ -75,7 +77,9 @@ def find_layout(table: Table, *, samples_in_rows: bool | None = None) -> Layout 
     across = share_of_genes([header[i] for i in numeric[::step]])
     naming = [i for i in range(min(len(header), 30)) if i not in numeric or GENE_HEADING.fullmatch(words(header[i]))]
     down = max(share_of_genes(_distinct(columns[i])) for i in naming)
-    by_sample = any(names_samples(header[i]) or names_patients(header[i]) for i in naming[:1]) and words(header[0]) != "id"
+    by_sample = (
+        any(names_samples(header[i]) or names_patients(header[i]) for i in naming[:1]) and words(header[0]) != "id"
+    )
     if samples_in_rows is None:
         samples_in_rows = across > 0.5 and (by_sample or across * len(numeric) > down * table.rows)
         samples_in_rows |= max(across, down) < 0.2 and len(numeric) > max(1000, table.rows)
@@ -84,14 +88,23 @@ def find_layout(table: Table, *, samples_in_rows: bool | None = None) -> Layout 
     if samples_in_rows:
         numbers = [i for i in numeric if not _is_clinical(header[i])]
     else:
-        numbers = [i for i in numeric if not _describes_genes(header[i]) and (header[i] or not is_numbering(list(columns[i])))]
+        numbers = [
+            i for i in numeric if not _describes_genes(header[i]) and (header[i] or not is_numbering(list(columns[i])))
+        ]
         if table.top[0].count("raw_count") > 1:  # Firehose gives each sample three columns
             numbers = [i for i in numbers if table.top[0][i] == "raw_count"]
     if not numbers:
         return None
     chosen = set(numbers)
     labels = [i for i in range(len(header)) if i not in chosen]
-    generic = len(numbers) == 1 and words(header[numbers[0]]) in ("count", "counts", "value", "tpm", "fpkm", "expression")
+    generic = len(numbers) == 1 and words(header[numbers[0]]) in (
+        "count",
+        "counts",
+        "value",
+        "tpm",
+        "fpkm",
+        "expression",
+    )
     return Layout(table, labels, numbers, samples_in_rows, one_sample=generic and not samples_in_rows)
 
 
@@ -132,7 +145,12 @@ def _is_headless(table: Table) -> bool:
     first, *rest = table.header
     counts = [cell for cell in rest if is_number(cell)]
     named = GENE_HEADING.fullmatch(words(first)) or names_samples(first) or not first
-    return len(counts) >= len(rest) - 1 and bool(counts) and not named and share_of_genes([first, *(r[0] for r in table.top[:1])]) == 1
+    return (
+        len(counts) >= len(rest) - 1
+        and bool(counts)
+        and not named
+        and share_of_genes([first, *(r[0] for r in table.top[:1])]) == 1
+    )
 
 
 def _headless(table: Table) -> Layout:

@@ -43,7 +43,9 @@ def load_cohort(
     return replace(cohort, name=name) if name else cohort
 
 
-def measure(matrix: Matrix, sheets: Sequence[pd.DataFrame], *, scale: str | None = None) -> tuple[Cohort, list[pd.DataFrame]]:
+def measure(
+    matrix: Matrix, sheets: Sequence[pd.DataFrame], *, scale: str | None = None
+) -> tuple[Cohort, list[pd.DataFrame]]:
     """The matrix as a cohort without clinical facts, and all the sheets that are to be joined to it."""
     refuse_other_kinds(matrix)
     own = [sheet.copy(deep=False) for sheet in matrix.sheets]
@@ -91,7 +93,9 @@ def describe(cohort: Cohort | None, sheets: Sequence[pd.DataFrame], *, choices: 
     unused = [sheet for sheet in optional if not any(sheet is other for other in kept)]
     if not kept and (asked := [sheet for sheet in unused if "name" in sheet.attrs]):
         kept = [max(asked, key=lambda sheet: sheet.size)]  # so that the refusal names the cause
-    clinical = read_clinical(cohort, [sheet for sheet in sheets if any(sheet is other for other in kept)], choices=choices)
+    clinical = read_clinical(
+        cohort, [sheet for sheet in sheets if any(sheet is other for other in kept)], choices=choices
+    )
     if not unused:
         return clinical
     note = f"Passed over {counted(len(unused), 'other sheet')} in which none of the samples appears."
@@ -106,7 +110,9 @@ def _joins(cohort: Cohort | None, sheets: list[pd.DataFrame]) -> bool:
     return True
 
 
-def _named_by_gdc_sheet(values: pd.DataFrame, sheets: list[pd.DataFrame]) -> tuple[pd.DataFrame, list[pd.DataFrame], list[str]]:
+def _named_by_gdc_sheet(
+    values: pd.DataFrame, sheets: list[pd.DataFrame]
+) -> tuple[pd.DataFrame, list[pd.DataFrame], list[str]]:
     """GDC names its files by UUID; its sample sheet gives their barcodes."""
     for position, sheet in enumerate(sheets):
         if {"File Name", "Sample ID"} <= set(sheet.columns):
@@ -119,5 +125,9 @@ def _named_by_gdc_sheet(values: pd.DataFrame, sheets: list[pd.DataFrame]) -> tup
                     facts = rows.drop(columns=["File ID", "File Name", "Sample ID"], errors="ignore")
                     facts = facts.set_axis(pd.Index(names, name="sample"))
                     note = f"The GDC sample sheet named {len(rows):,} of {counted(values.shape[1], 'file')}."
-                    return values.rename(columns=names.to_dict()), [*sheets[:position], facts, *sheets[position + 1 :]], [note]
+                    return (
+                        values.rename(columns=names.to_dict()),
+                        [*sheets[:position], facts, *sheets[position + 1 :]],
+                        [note],
+                    )
     return values, sheets, []

@@ -80,17 +80,23 @@ def read_matrix(layout: Layout) -> Matrix:
             sheets += [facts.set_axis(samples.rename("sample"))] * bool(facts.size)
         if unused := [column for column in labels.columns if column and not layout.one_sample]:
             notes.append(f"Not taken for samples: {listed(unused, 8)}.")
-        labels = labels.loc[:, [bool(re.search(r"gene|symbol|name|entrez|ensembl|descr|^id|^$", words(c))) for c in labels]]
+        labels = labels.loc[
+            :, [bool(re.search(r"gene|symbol|name|entrez|ensembl|descr|^id|^$", words(c))) for c in labels]
+        ]
     if not values.size or np.isnan(values).all():
         raise InputError(f"{name} has a header but no values.")
     if (samples == "").any():
         raise InputError(f"Sample number {(samples == '').argmax() + 1} of {name} has no name. Name it or remove it.")
     if not samples.is_unique:
         twice = samples[samples.duplicated()].unique()
-        raise InputError(f"{name} has {counted(len(twice), 'sample name')} more than once: {listed(twice)}. Give each its own.")
+        raise InputError(
+            f"{name} has {counted(len(twice), 'sample name')} more than once: {listed(twice)}. Give each its own."
+        )
     return Matrix(
         name=name,
-        values=pd.DataFrame(values, genes.astype("str").rename("gene"), samples.astype("str").rename("sample"), copy=False),
+        values=pd.DataFrame(
+            values, genes.astype("str").rename("gene"), samples.astype("str").rename("sample"), copy=False
+        ),
         descriptions=labels.reset_index(drop=True),
         sheets=tuple(sheets),
         scale=layout.scale,
@@ -100,7 +106,9 @@ def read_matrix(layout: Layout) -> Matrix:
     )
 
 
-def _read_batch(layout: Layout, reader: NumberReader, batch: pa.RecordBatch) -> tuple[pd.DataFrame, np.ndarray, pd.DataFrame]:
+def _read_batch(
+    layout: Layout, reader: NumberReader, batch: pa.RecordBatch
+) -> tuple[pd.DataFrame, np.ndarray, pd.DataFrame]:
     """The labels, the numbers, and apart from both any rows of words, such as a second header."""
     columns = batch.columns
     labels = pd.DataFrame({i: text_column(columns[i]).to_pandas().fillna("").str.strip() for i in layout.labels})
@@ -116,7 +124,9 @@ def _read_batch(layout: Layout, reader: NumberReader, batch: pa.RecordBatch) -> 
             f"{layout.table.header[layout.numbers[column]]}, where a number should be. Correct it or leave it blank."
         )
     rows = np.flatnonzero(worded)[:100]
-    words_by_sample = pd.DataFrame(np.transpose([c.take(rows).to_pylist() for c in cells]), labels.iloc[rows, 0], dtype="str")
+    words_by_sample = pd.DataFrame(
+        np.transpose([c.take(rows).to_pylist() for c in cells]), labels.iloc[rows, 0], dtype="str"
+    )
     return labels[~worded], values[:, ~worded], words_by_sample
 
 
@@ -124,7 +134,9 @@ def _id_column(labels: pd.DataFrame, header: list[str], layout: Layout) -> int:
     """The first column that names the rows, passing over empty columns and row numbers."""
     filled = [i for i in labels if (labels[i] != "").mean() > 0.3]
     for i in filled:
-        if not is_numbering(labels[i].head(200).tolist()) and (i < layout.numbers[0] or GENE_HEADING.fullmatch(words(header[i])) or i == filled[-1]):
+        if not is_numbering(labels[i].head(200).tolist()) and (
+            i < layout.numbers[0] or GENE_HEADING.fullmatch(words(header[i])) or i == filled[-1]
+        ):
             if not layout.samples_in_rows or labels[i].nunique() > len(labels) / 2:
                 return int(i)
     if filled and (layout.samples_in_rows or GENE_HEADING.fullmatch(words(header[filled[0]]))):

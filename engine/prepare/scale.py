@@ -28,7 +28,14 @@ SCALES = {
 }
 _SYNONYMS = {
     **dict.fromkeys(["tpm", "fpkm", "rpkm", "cpm"], "linear"),
-    **{"log": "log2", "centered": "centred", "zscore": "z-scores", "z-score": "z-scores", "raw": "counts", "m": "m-values"},
+    **{
+        "log": "log2",
+        "centered": "centred",
+        "zscore": "z-scores",
+        "z-score": "z-scores",
+        "raw": "counts",
+        "m": "m-values",
+    },
 }
 _BASES = {"log2": 2.0, "ln": float(np.e), "log10": 10.0}
 _STEPS = {
@@ -142,7 +149,9 @@ def to_analysis_scale(values: np.ndarray, uploaded: str) -> Scaled:
         base, offset = _count_transform(some[~np.isnan(some)]) or (2.0, 1.0)
         values = (np.float32(base) ** values - np.float32(offset)).clip(0).round(2)
         values = np.where(np.abs(values - values.round()) < 0.05, values.round(), values)
-    elif (uploaded == "counts" and low < 0) or (uploaded == "beta" and (low < 0 or high > 1)) or uploaded == "log counts":
+    elif (
+        (uploaded == "counts" and low < 0) or (uploaded == "beta" and (low < 0 or high > 1)) or uploaded == "log counts"
+    ):
         raise InputError(f"The values run from {low:.4g} to {high:.4g}, so they cannot be {SCALES[uploaded]}.")
     if uploaded in ("counts", "log counts"):
         depth = np.array([np.nansum(column, dtype=np.float64) for column in values.T])
@@ -155,5 +164,11 @@ def to_analysis_scale(values: np.ndarray, uploaded: str) -> Scaled:
         return Scaled(values * np.float32(np.log2(_BASES[uploaded])), "log2", None, note)
     if uploaded == "m-values":
         return Scaled(expit(values * np.float32(np.log(2))), "beta", None, note)
-    kept: dict[str, Scale] = {"log2": "log2", "centred": "centred", "z-scores": "centred", "ratio": "ratio", "beta": "beta"}
+    kept: dict[str, Scale] = {
+        "log2": "log2",
+        "centred": "centred",
+        "z-scores": "centred",
+        "ratio": "ratio",
+        "beta": "beta",
+    }
     return Scaled(values, kept[uploaded], None, note)

@@ -11,7 +11,10 @@ from .headings import says, words
 
 _FU, _OX, _IRI = "fluorouracil", "oxaliplatin", "irinotecan"
 _SPELLINGS = {
-    **dict.fromkeys([_FU, "fu", "fluoruracil", "adrucil", "fufol", "lv5fu2", "capecitabine", "xeloda", "floxuridine", "fudr"], (_FU,)),
+    **dict.fromkeys(
+        [_FU, "fu", "fluoruracil", "adrucil", "fufol", "lv5fu2", "capecitabine", "xeloda", "floxuridine", "fudr"],
+        (_FU,),
+    ),
     **dict.fromkeys([_OX, "eloxatin", "oxa", "oxali"], (_OX,)),
     **dict.fromkeys([_IRI, "camptosar", "campto", "cpt"], (_IRI,)),
     **dict.fromkeys(["leucovorin", "folinic", "folinate", "folinatum", "levoleucovorin"], ("leucovorin",)),
@@ -41,7 +44,9 @@ def treatment_starts(cohort: Cohort, records: pd.DataFrame | None = None) -> pd.
     Treatments come from `records` (patient, drug, start_days) and from columns that list drugs or say yes.
     """
     starts: dict[str, pd.Series] = {}
-    lists = [] if records is None else [records.assign(month=(as_numbers(records["start_days"]) * 12 / 365.25).fillna(0))]
+    lists = (
+        [] if records is None else [records.assign(month=(as_numbers(records["start_days"]) * 12 / 365.25).fillna(0))]
+    )
     for name in cohort.samples:
         if says(_TREATMENT, words(name)):
             cells = as_text(cohort.samples[name])
@@ -51,7 +56,9 @@ def treatment_starts(cohort: Cohort, records: pd.DataFrame | None = None) -> pd.
                 lists.append(pd.DataFrame({"patient": cohort.patients, "drug": cells, "month": 0.0}))
     if lists:
         rows = pd.concat(lists).dropna(subset="drug")
-        rows = rows.assign(drug=rows["drug"].map({cell: sorted(drugs_in(cell)) for cell in rows["drug"].unique()})).explode("drug")
+        rows = rows.assign(
+            drug=rows["drug"].map({cell: sorted(drugs_in(cell)) for cell in rows["drug"].unique()})
+        ).explode("drug")
         first = rows.dropna(subset="drug").pivot_table("month", "patient", "drug", "min")
         if {_FU, _OX} <= set(first.columns):
             first[FOLFOX] = first[[_FU, _OX]].max(axis=1, skipna=False)

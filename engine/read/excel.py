@@ -45,9 +45,13 @@ def _check_extent(file: File) -> None:
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", entry.filename):
                 limits.check_cells(file.name, entry.file_size // 50)
                 xml = archive.read(entry)
-                letters = max(set(re.findall(rb'c r="([A-Z]+)\d+"[^>/]*>', xml)), key=lambda c: (len(c), c), default=b"")
+                letters = max(
+                    set(re.findall(rb'c r="([A-Z]+)\d+"[^>/]*>', xml)), key=lambda c: (len(c), c), default=b""
+                )
                 columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-                last = re.findall(rb'c r="[A-Z]+(\d+)"[^>/]*>', xml[max(xml.rfind(b"<v>"), xml.rfind(b"<is>"), 200) - 200 :])
+                last = re.findall(
+                    rb'c r="[A-Z]+(\d+)"[^>/]*>', xml[max(xml.rfind(b"<v>"), xml.rfind(b"<is>"), 200) - 200 :]
+                )
                 limits.check_cells(file.name, columns * max(map(int, last), default=0))
 
 

@@ -9,7 +9,11 @@ from ..errors import InputError
 from .grid import Table
 from .text import read_text, split
 
-_FIELDS = {"!Sample_title": "title", "!Sample_source_name_ch1": "source name", "!Sample_source_name_ch2": "source name ch2"}
+_FIELDS = {
+    "!Sample_title": "title",
+    "!Sample_source_name_ch1": "source name",
+    "!Sample_source_name_ch2": "source name ch2",
+}
 
 
 def is_series_matrix(content: bytes) -> bool:

@@ -7,7 +7,26 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-MISSING = ("", "na", "n/a", "n.a.", "nan", "null", "none", "#n/a", "-", "--", "—", "–", ".", "?", "nd", "#num!", "#div/0!", "#value!")
+MISSING = (
+    "",
+    "na",
+    "n/a",
+    "n.a.",
+    "nan",
+    "null",
+    "none",
+    "#n/a",
+    "-",
+    "--",
+    "—",
+    "–",
+    ".",
+    "?",
+    "nd",
+    "#num!",
+    "#div/0!",
+    "#value!",
+)
 _PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf)$"
 
 
@@ -17,7 +36,9 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     1,234 alone could be either. It is a thousand only where no cell has other than three digits after the
     mark, and smaller whole numbers stand beside it without one.
     """
-    numbers = [cell.lstrip("-+−") for cell in cells if re.fullmatch(r"[-+−]?[\d., '’\u00a0\u202f]*\d([eE][-+]?\d+)?", cell)]
+    numbers = [
+        cell.lstrip("-+−") for cell in cells if re.fullmatch(r"[-+−]?[\d., '’\u00a0\u202f]*\d([eE][-+]?\d+)?", cell)
+    ]
     whole = [number for number in numbers if number.isdigit()]
 
     def groups_thousands(mark: str, other: str, least: int) -> bool:

@@ -36,7 +36,9 @@ def read_r_objects(file: File) -> list[Table]:
     except InputError:
         raise
     except Exception as error:
-        raise InputError(f"{file.name} is damaged, or holds R objects that cannot be read. Save it with write.csv().") from error
+        raise InputError(
+            f"{file.name} is damaged, or holds R objects that cannot be read. Save it with write.csv()."
+        ) from error
     if not tables:
         raise InputError(
             f"{file.name} holds no matrix with row and column names, data frame or ExpressionSet. From a "

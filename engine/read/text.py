@@ -35,7 +35,9 @@ def as_utf8(file: File) -> bytes:
 def split(lines: list[str], delimiter: str) -> Rows:
     """A row for each line, so that a stray quote in a title cannot swallow the table."""
     try:
-        rows = [next(csv.reader([line.strip(" \r\n")], delimiter=delimiter, skipinitialspace=True), []) for line in lines]
+        rows = [
+            next(csv.reader([line.strip(" \r\n")], delimiter=delimiter, skipinitialspace=True), []) for line in lines
+        ]
     except csv.Error:
         return [[line] for line in lines]
     return [[cell.strip() for cell in row] for row in rows]
@@ -108,7 +110,9 @@ def _squared(name: str, body: memoryview, delimiter: str, width: int, first_line
     """The rows as CSV of one width. Short rows are padded, unless the file ends in the middle of one."""
     out = io.StringIO()
     writer = csv.writer(out)
-    reader = csv.reader(io.StringIO(str(body, "utf-8", "replace"), newline=None), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(
+        io.StringIO(str(body, "utf-8", "replace"), newline=None), delimiter=delimiter, skipinitialspace=True
+    )
     short, row = 0, [""]
     try:
         for row in filter(any, reader):
@@ -121,7 +125,9 @@ def _squared(name: str, body: memoryview, delimiter: str, width: int, first_line
             short += len(row) < width
             writer.writerow(padded(row, width))
     except csv.Error as error:
-        raise InputError(f"{name} has a quotation mark near line {first_line + reader.line_num - 1:,} that is never closed.") from error
+        raise InputError(
+            f"{name} has a quotation mark near line {first_line + reader.line_num - 1:,} that is never closed."
+        ) from error
     if short == 1 and len(row) < width and body[-1:] != b"\n" and (len(row) > 1 or " " not in row[0]):
         raise InputError(f"{name} stops in the middle of its last row, so it is cut off. Save or download it again.")
     return out.getvalue().encode()

@@ -23,7 +23,11 @@ class Pseudonyms:
         cohorts = list(cohorts)
         samples = dict.fromkeys(name for cohort in cohorts for name in (*cohort.samples.index, *cohort.excluded))
         patients = dict.fromkeys(name for cohort in cohorts for name in cohort.patients)
-        names = {name: f"{kind} {i + 1}" for kind, own in (("Patient", patients), ("Sample", samples)) for i, name in enumerate(own)}
+        names = {
+            name: f"{kind} {i + 1}"
+            for kind, own in (("Patient", patients), ("Sample", samples))
+            for i, name in enumerate(own)
+        }
         self.names = {plain(name): number for name, number in names.items()} | names
         # Inside a sentence, a name such as 12 or A cannot be told from other words and numbers.
         self._within = {name for name in self.names if len(name) >= (5 if name.isdigit() else 2)}
@@ -40,7 +44,11 @@ class Pseudonyms:
                     done = start + len(name)
         text = "".join([*parts, text[done:]])
         short = re.search(r"(?:^|(?<=Scores of )|(?<=call of ))(\w{1,4})(?= is \w+, with| has no call|$)", text)
-        return text[: short.start()] + self.names.get(short[1], short[1]) + text[short.end() :] if short and not parts else text
+        return (
+            text[: short.start()] + self.names.get(short[1], short[1]) + text[short.end() :]
+            if short and not parts
+            else text
+        )
 
     def table(self, frame: pd.DataFrame) -> pd.DataFrame:
         def cell(value: Any) -> Any:

@@ -17,13 +17,19 @@ KEPT = 3
 
 
 def folder_of(browser: str) -> Path:
-    return Path(os.environ.get("SUBTYPE_EXPLORER_HOME") or platformdirs.user_data_dir("subtype-explorer")) / "autosave" / browser
+    return (
+        Path(os.environ.get("SUBTYPE_EXPLORER_HOME") or platformdirs.user_data_dir("subtype-explorer"))
+        / "autosave"
+        / browser
+    )
 
 
 def autosaves(browser: str) -> list[tuple[Path, float]]:
     """Each file with the time that it was written, latest first."""
     try:
-        return sorted(((path, path.stat().st_mtime) for path in folder_of(browser).glob(f"*{SUFFIX}")), key=lambda pair: -pair[1])
+        return sorted(
+            ((path, path.stat().st_mtime) for path in folder_of(browser).glob(f"*{SUFFIX}")), key=lambda pair: -pair[1]
+        )
     except OSError:
         return []
 

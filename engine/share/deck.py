@@ -50,9 +50,17 @@ def deck(pins: Sequence[Pin], title: str, pictures: Mapping[int, bytes]) -> byte
             grid = shapes.add_table(len(rows), len(rows[0]), _EDGE, _TOP, room[0], Inches(0.32) * len(rows)).table
             for i, row in enumerate(rows):
                 for j, cell in enumerate(row):
-                    _write(grid.cell(i, j).text_frame, cell if len(cell) * len(row) < 260 else cell[: 260 // len(row)] + "…", 11)
+                    _write(
+                        grid.cell(i, j).text_frame,
+                        cell if len(cell) * len(row) < 260 else cell[: 260 // len(row)] + "…",
+                        11,
+                    )
             if len(pin.table) > _MOST_ROWS:
-                _write(shapes.add_textbox(_EDGE, _HEIGHT - Inches(0.45), room[0], Inches(0.3)).text_frame, f"The first {_MOST_ROWS} of {len(pin.table):,} rows.", 11)
+                _write(
+                    shapes.add_textbox(_EDGE, _HEIGHT - Inches(0.45), room[0], Inches(0.3)).text_frame,
+                    f"The first {_MOST_ROWS} of {len(pin.table):,} rows.",
+                    11,
+                )
     _slide(slides, "Methods", methods_paragraph(pins), 13)
     buffer = io.BytesIO()
     slides.save(buffer)

@@ -17,7 +17,9 @@ def input_text(cohort: Cohort) -> str:
     """What was loaded and how it was normalised, without any sample's name."""
     if cohort.sources:
         merged = [note for note in cohort.notes if note.startswith("Expression was aggregated")]
-        return " ".join([*map(input_text, cohort.sources), "The cohorts were classified apart, then combined.", *merged])
+        return " ".join(
+            [*map(input_text, cohort.sources), "The cohorts were classified apart, then combined.", *merged]
+        )
     text = f"{cohort.name} has {counted(len(cohort), 'sample')}"
     if cohort.has_values:
         step = scale_step(cohort.uploaded_scale)

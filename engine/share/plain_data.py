@@ -58,7 +58,13 @@ def encode(value: Any, keep: Callable[[np.ndarray], str]) -> Any:
 
 
 def _frame(columns: list[Any], index: pd.Index, names: pd.Index) -> pd.DataFrame:
-    return pd.DataFrame({i: pd.Series(column, dtype=column.dtype) for i, column in enumerate(columns)}, pd.RangeIndex(len(index))).set_axis(index).set_axis(names, axis=1)
+    return (
+        pd.DataFrame(
+            {i: pd.Series(column, dtype=column.dtype) for i, column in enumerate(columns)}, pd.RangeIndex(len(index))
+        )
+        .set_axis(index)
+        .set_axis(names, axis=1)
+    )
 
 
 def _range(start: int, stop: int, step: int, name: Any) -> pd.RangeIndex:

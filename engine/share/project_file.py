@@ -65,7 +65,9 @@ def open_project(path: Place) -> Project:
                 raise InputError("This file unpacks to far more than a project can hold, so it was not opened.")
             header = json.loads(archive.read(_HEADER))
             if header["format"] > FORMAT:
-                raise InputError(f"This project was saved by a newer Subtype Explorer ({header.get('written by')}). Upgrade to open it.")
+                raise InputError(
+                    f"This project was saved by a newer Subtype Explorer ({header.get('written by')}). Upgrade to open it."
+                )
             project = decode(header["project"], cache(lambda name: array_from_bytes(archive.read(name))))
         _check(project)
     except InputError:
@@ -79,7 +81,12 @@ def open_project(path: Place) -> Project:
 
 def _check(project: Project) -> None:
     groupings = [grouping for own in project.groupings.values() for grouping in own.values()]
-    for kind, items in ((Cohort, project.cohorts.values()), (Grouping, groupings), (Model, project.models.values()), (Pin, project.pins)):
+    for kind, items in (
+        (Cohort, project.cohorts.values()),
+        (Grouping, groupings),
+        (Model, project.models.values()),
+        (Pin, project.pins),
+    ):
         if not all(isinstance(item, kind) for item in items):
             raise TypeError(kind.__name__)
     if any(name != cohort.name for name, cohort in project.cohorts.items()):

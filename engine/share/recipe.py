@@ -72,7 +72,9 @@ class Recipe:
         if not function.__module__.startswith(_PACKAGE):
             self._whole = False
         elif name not in import_module(_PACKAGE).__all__:
-            self._lines.append(f"from subtype_explorer.engine{function.__module__.removeprefix(_PACKAGE)} import {name.partition('.')[0]}")
+            self._lines.append(
+                f"from subtype_explorer.engine{function.__module__.removeprefix(_PACKAGE)} import {name.partition('.')[0]}"
+            )
             return name
         return f"engine.{name}"
 
@@ -88,23 +90,41 @@ class Recipe:
         for name, cohort in self._project.cohorts.items() if isinstance(value, Cohort) else ():
             if value is cohort or value is cohort.tumours:
                 self._methods.append(input_text(cohort))
-                whole = self._named("cohort", "engine.example_cohort()") if cohort is example_cohort() else self._saved("cohort", f"cohorts[{name!r}]")
+                whole = (
+                    self._named("cohort", "engine.example_cohort()")
+                    if cohort is example_cohort()
+                    else self._saved("cohort", f"cohorts[{name!r}]")
+                )
                 return whole + ".tumours" * (value is not cohort)
         return None
 
     def _computed(self, value: Any) -> str | None:
         for call in self._calls:
             if call.value is value and not any(argument is value for argument in call.args):
-                arguments = [*map(self._expression, call.args), *(f"{key}={self._expression(item)}" for key, item in call.kwargs.items())]
+                arguments = [
+                    *map(self._expression, call.args),
+                    *(f"{key}={self._expression(item)}" for key, item in call.kwargs.items()),
+                ]
                 if call.function.__name__ == "filter_samples":
-                    kept = "; ".join(f"{getattr(by, 'name', by)}: {', '.join(map(str, levels))}" for by, levels in call.args[1])
+                    kept = "; ".join(
+                        f"{getattr(by, 'name', by)}: {', '.join(map(str, levels))}" for by, levels in call.args[1]
+                    )
                     self._methods.append(f"The analysis was limited to {len(value):,} samples ({kept}).")
                 elif call.function.__name__ == "load_cohort":
                     self._methods.append(input_text(value))
-                stem = "table" if isinstance(value, pd.DataFrame | pd.Series) else re.sub(r"(?<=.)([A-Z])", r"_\1", type(value).__name__).lower()
+                stem = (
+                    "table"
+                    if isinstance(value, pd.DataFrame | pd.Series)
+                    else re.sub(r"(?<=.)([A-Z])", r"_\1", type(value).__name__).lower()
+                )
                 return self._named(stem, f"{self._callable(call.function)}({', '.join(arguments)})")
         for call in self._calls:
-            if isinstance(call.value, Cohort) and call.value is not value and isinstance(value, Cohort) and call.value.tumours is value:
+            if (
+                isinstance(call.value, Cohort)
+                and call.value is not value
+                and isinstance(value, Cohort)
+                and call.value.tumours is value
+            ):
                 return f"{self._expression(call.value)}.tumours"
             for name, part in field_values(call.value).items() if isinstance(call.value, Result) else ():
                 if part is value:
@@ -112,7 +132,14 @@ class Recipe:
         for cohort, saved in self._project.groupings.items() if isinstance(value, Grouping) else ():
             if saved.get(value.name) is value:
                 return self._saved("grouping", f"groupings[{cohort!r}][{value.name!r}]")
-        return next((self._saved("model", f"models[{name!r}]") for name, model in self._project.models.items() if model is value), None)
+        return next(
+            (
+                self._saved("model", f"models[{name!r}]")
+                for name, model in self._project.models.items()
+                if model is value
+            ),
+            None,
+        )
 
     def _spelt_out(self, value: Any) -> str:
         if isinstance(value, list | tuple):

@@ -16,7 +16,11 @@ MOST_ROWS = 1000
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
     """With any named index as its first columns."""
-    return table.reset_index(allow_duplicates=True) if any(table.index.names) or not pd.api.types.is_integer_dtype(table.index) else table
+    return (
+        table.reset_index(allow_duplicates=True)
+        if any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
+        else table
+    )
 
 
 def cell_text(value: object) -> str:
@@ -36,8 +40,14 @@ def figure_of(pin: Pin) -> dict | None:
     if pin.figure is None:
         return None
     figure = json.loads(pin.figure)
-    layout = {key: value for key, value in figure.get("layout", {}).items() if key not in ("images", "geo", "map", "mapbox")}
-    layout["template"] = {"layout": {k: v for k, v in layout.get("template", {}).get("layout", {}).items() if k in ("xaxis", "yaxis", "colorway")}}
+    layout = {
+        key: value for key, value in figure.get("layout", {}).items() if key not in ("images", "geo", "map", "mapbox")
+    }
+    layout["template"] = {
+        "layout": {
+            k: v for k, v in layout.get("template", {}).get("layout", {}).items() if k in ("xaxis", "yaxis", "colorway")
+        }
+    }
     drawn = ("scatter", "scattergl", "scatter3d", "bar", "box", "heatmap")
     return {"data": [trace for trace in figure["data"] if trace.get("type", "scatter") in drawn], "layout": layout}
 
@@ -45,9 +55,15 @@ def figure_of(pin: Pin) -> dict | None:
 def html_report(pins: Sequence[Pin], title: str) -> str:
     from plotly.offline import get_plotlyjs
 
-    template = Environment(autoescape=True).from_string((Path(__file__).parent / "report.html").read_text(encoding="utf-8"))
+    template = Environment(autoescape=True).from_string(
+        (Path(__file__).parent / "report.html").read_text(encoding="utf-8")
+    )
     sections = [
-        {"pin": pin, "rows": None if pin.figure or pin.table is None else as_rows(pin.table, MOST_ROWS), "total": 0 if pin.table is None else len(pin.table)}
+        {
+            "pin": pin,
+            "rows": None if pin.figure or pin.table is None else as_rows(pin.table, MOST_ROWS),
+            "total": 0 if pin.table is None else len(pin.table),
+        }
         for pin in pins
     ]
     return template.render(

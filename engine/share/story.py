@@ -39,7 +39,9 @@ def cohort_table(cohort: Cohort) -> pd.DataFrame:
             rows[name] = "median {1:.4g} (quartiles {0:.4g} to {2:.4g})".format(*column.quantile([0.25, 0.5, 0.75]))
         else:
             counts = column.value_counts(sort=not isinstance(column.dtype, pd.CategoricalDtype))
-            rows[name] = ", ".join(f"{level}: {n:,}" for level, n in counts[counts > 0].head(5).items()) + ", …" * (column.nunique() > 5)
+            rows[name] = ", ".join(f"{level}: {n:,}" for level, n in counts[counts > 0].head(5).items()) + ", …" * (
+                column.nunique() > 5
+            )
         rows[name] += f"; unknown: {column.isna().sum():,}" * bool(column.hasnans)
     for endpoint in cohort.endpoints:
         events = cohort.samples[f"{endpoint}_event"]
@@ -57,7 +59,16 @@ def standard_story(cohort: Cohort, by: Grouping | None, project: Project, calls:
 
     def pin(title: str, caption: str, source: object, table: pd.DataFrame, figure: go.Figure | None = None) -> None:
         recipe = Recipe(source, calls, project)
-        pins.append(Pin(title=title, caption=caption, figure=figure and figure.to_json(), table=table, methods=recipe.methods, code=recipe.code))
+        pins.append(
+            Pin(
+                title=title,
+                caption=caption,
+                figure=figure and figure.to_json(),
+                table=table,
+                methods=recipe.methods,
+                code=recipe.code,
+            )
+        )
 
     tumours = cohort.tumours
     pin("The cohort", input_text(cohort), cohort, cohort_table(tumours))
@@ -68,14 +79,32 @@ def standard_story(cohort: Cohort, by: Grouping | None, project: Project, calls:
         pin("Subtypes", " ".join([headline(by, tumours.samples.index), *by.notes]), by, shares, share_bars(shares))
     with contextlib.suppress(InputError):
         mixtures, embedding = run(find_mixtures, tumours, by), run(embed, tumours)
-        pin("Mixed samples", mixtures.headline, embedding, embedding.coordinates, sample_map(embedding, ["PC1", "PC2"], by, mixtures.samples))
+        pin(
+            "Mixed samples",
+            mixtures.headline,
+            embedding,
+            embedding.coordinates,
+            sample_map(embedding, ["PC1", "PC2"], by, mixtures.samples),
+        )
     for endpoint in tumours.endpoints[:2]:
         with contextlib.suppress(InputError):
             survival = run(compare_survival, tumours, by=by, endpoint=endpoint)
-            pin(NAMES[endpoint].capitalize(), f"{survival.headline} {survival.notes[0]}", survival, survival.groups, kaplan_meier(survival))
+            pin(
+                NAMES[endpoint].capitalize(),
+                f"{survival.headline} {survival.notes[0]}",
+                survival,
+                survival.groups,
+                kaplan_meier(survival),
+            )
     with contextlib.suppress(InputError):
         sets = run(gene_set_tests, tumours, by)
-        pin("Biology", " ".join([sets.headline, *sets.notes]), sets, sets.table, set_heatmap(sets, int(by.of(tumours).count())))
+        pin(
+            "Biology",
+            " ".join([sets.headline, *sets.notes]),
+            sets,
+            sets.table,
+            set_heatmap(sets, int(by.of(tumours).count())),
+        )
     with contextlib.suppress(InputError):
         linked = run(associations, tumours, by)
         pin("Clinical and molecular links", linked.headline, linked, linked.table)

@@ -24,7 +24,10 @@ def workbook(pins: Sequence[Pin]) -> bytes:
             title = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", pin.title)[:25].strip() or "Table"
             name = unused_name(title.lower(), taken)
             taken.add(name)
-            sheet, table = book.add_worksheet(title + name[len(title.lower()) :]), flat(pin.table).iloc[:_MOST_ROWS, :_MOST_COLUMNS]
+            sheet, table = (
+                book.add_worksheet(title + name[len(title.lower()) :]),
+                flat(pin.table).iloc[:_MOST_ROWS, :_MOST_COLUMNS],
+            )
             sheet.freeze_panes(1, 0)
             sheet.set_column(0, max(table.shape[1] - 1, 0), 16)
             for column, (header, cells) in enumerate(table.items()):

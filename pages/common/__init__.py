@@ -2,15 +2,18 @@
 
 from .cache import attempt, outcome, remember
 from .card import show_sample_card
-from .display import show_figure, show_table
+from .display import picked, show_figure, show_table
+from .files import keep_model, offer_model, take_files, take_models
 from .jobs import run_job
 from .navigation import page_path
 from .pickers import (
     KEEP,
     grouping_names,
     named_grouping,
+    pick_columns,
     pick_endpoint,
     pick_gene,
+    pick_gene_sets,
     pick_grouping,
     pick_stored,
     pick_view,
@@ -28,7 +31,7 @@ from .state import (
     whole_cohort,
 )
 from .subtypes import ensure_subtypes, saved_calls
-from .text import show_headline, show_notes, show_refusal, text
+from .text import show_headline, show_notes, show_refusal, show_result, text
 
 __all__ = [
     "KEEP",
@@ -39,15 +42,20 @@ __all__ = [
     "ensure_subtypes",
     "grouping_names",
     "groupings",
+    "keep_model",
     "named_grouping",
+    "offer_model",
     "open_example",
     "outcome",
     "page_path",
+    "pick_columns",
     "pick_endpoint",
     "pick_gene",
+    "pick_gene_sets",
     "pick_grouping",
     "pick_stored",
     "pick_view",
+    "picked",
     "project",
     "remember",
     "remove_cohort",
@@ -60,9 +68,12 @@ __all__ = [
     "show_headline",
     "show_notes",
     "show_refusal",
+    "show_result",
     "show_sample_card",
     "show_table",
     "start",
+    "take_files",
+    "take_models",
     "text",
     "whole_cohort",
 ]

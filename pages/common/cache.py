@@ -3,7 +3,6 @@
 import dataclasses
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -11,8 +10,9 @@ import pandas as pd
 import streamlit as st
 from cachetools import LRUCache
 
-from engine.digest import digest, field_values
-from engine.errors import InputError, UnavailableError
+from engine.digest import field_values
+from engine.errors import UnavailableError
+from engine.share.recipe import Call
 
 from .text import show_refusal
 
@@ -22,32 +22,6 @@ T = TypeVar("T")
 MOST_BYTES = 600_000_000
 LEAST_BYTES = 1_000_000
 """Charged for every result, which also bounds their number."""
-
-
-@dataclass(frozen=True)
-class Call:
-    """A function, its arguments, and what came of it."""
-
-    function: Callable[..., Any]
-    args: tuple[Any, ...]
-    kwargs: Mapping[str, Any]
-    value: Any = None
-    error: InputError | None = None
-
-    @property
-    def key(self) -> str:
-        where = getattr(self.function, "__code__", None)
-        name = (self.function.__module__, self.function.__qualname__, where and where.co_filename)
-        return digest(name, self.args, dict(sorted(self.kwargs.items())))
-
-    def made(self, **unkeyed: Any) -> "Call":
-        """Run it. A refusal is kept like any other outcome."""
-        try:
-            return dataclasses.replace(self, value=self.function(*self.args, **self.kwargs, **unkeyed))
-        except InputError as error:
-            return dataclasses.replace(
-                self, error=type(error)(str(error))
-            )  # without the frames and their data
 
 
 def _size(value: Any) -> int:
@@ -107,8 +81,3 @@ def attempt(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T
     if call.error:
         show_refusal(call.error)
     return call.value
-
-
-def call_behind(value: object) -> Call | None:
-    """The remembered call that returned this very object."""
-    return next((call for call in list(calls().values()) if call.value is value), None)

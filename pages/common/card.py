@@ -2,9 +2,9 @@
 
 import pandas as pd
 import streamlit as st
-from engine.classifiers.cms import explain
 
 from engine.classifiers.accounts import ACCOUNTS
+from engine.classifiers.cms import explain
 from engine.cohort import Cohort
 from engine.figures.classification import gene_pulls, one_sample_scores
 from engine.grouping import Grouping
@@ -33,13 +33,9 @@ def show_sample_card(cohort: Cohort, grouping: Grouping, sample: str) -> None:
             if grouping.provenance.get("method") == "cms":
                 with right:
                     _show_pulls(sample, row["nearest"])
-        facts = {
-            name: other.labels.get(sample) for name, other in groupings().items() if name != grouping.name
-        }
+        facts = {name: other.labels.get(sample) for name, other in groupings().items() if name != grouping.name}
         facts |= cohort.samples.loc[sample].dropna().head(MOST_FACTS).to_dict()
-        shown = (
-            f"{k}: {v:.4g}" if isinstance(v, float) else f"{k}: {v}" for k, v in facts.items() if pd.notna(v)
-        )
+        shown = (f"{k}: {v:.4g}" if isinstance(v, float) else f"{k}: {v}" for k, v in facts.items() if pd.notna(v))
         show_notes(filter(None, [" · ".join(shown)]))
 
 
@@ -49,6 +45,4 @@ def _show_pulls(sample: str, nearest: str) -> None:
     source = next(part for part in whole.sources or (whole,) if sample in part.samples.index)
     pulls = outcome(explain, source.tumours, sample).value
     if pulls is not None:
-        show_figure(
-            gene_pulls(pulls, nearest), name=f"Genes behind the call of {sample}", data=pulls, source=pulls
-        )
+        show_figure(gene_pulls(pulls, nearest), name=f"Genes behind the call of {sample}", data=pulls, source=pulls)

@@ -1,5 +1,6 @@
 """Figures and tables, each with its downloads and its pin."""
 
+import json
 import re
 from typing import Any
 
@@ -10,9 +11,23 @@ import streamlit as st
 from engine.digest import digest
 from engine.share.csv_file import to_csv
 
-from .pins import pin_button
+from .pins import pin_button, pseudonyms
 
 _P_COLUMN = re.compile(r"(^|[ _])(p|fdr|q)($|[ _-])", re.IGNORECASE)
+_HEADINGS = {
+    "median_months": "median (months)",
+    "median_low": "95% from",
+    "median_high": "to",
+    "restricted_mean": "restricted mean",
+    "restricted_mean_se": "its standard error",
+    "hazard_ratio": "hazard ratio",
+    "low": "95% from",
+    "high": "to",
+    "log_fc": "log2 fold change",
+    "p_adjusted": "adjusted p",
+    "camera_p": "camera p",
+    "fdr": "FDR",
+}
 _CHART = {"displaylogo": False, "modeBarButtonsToRemove": ["toImage", "sendChartToCloud", "sendDataToCloud"]}
 
 
@@ -29,9 +44,11 @@ def show_figure(
 ) -> Any:
     """Draw a figure. `name` is its title in the report, and unique on the page; `data` is what it shows;
     `source` is the remembered result behind it. `chart` goes to `st.plotly_chart`, such as `on_select`."""
-    key = _key(name)
+    shown, key = figure, _key(name)
+    if numbers := pseudonyms():
+        shown, key = go.Figure(json.loads(numbers.figure(figure.to_json())), _validate=False), _key(numbers.text(name))
     with st.container(key=f"figure-{key}"):
-        event = st.plotly_chart(figure, theme=None, config=_CHART, **{"key": f"chart-{key}", **chart})
+        event = st.plotly_chart(shown, theme=None, config=_CHART, **{"key": f"chart-{key}", **chart})
         with st.container(horizontal=True, horizontal_alignment="right", key=f"tools-of-{key}"):
             for kind in ("SVG", "PNG"):  # page.html answers these clicks
                 st.button(kind, key=f"save-{kind.lower()}-{key}", type="tertiary", icon=":material/download:")
@@ -48,12 +65,19 @@ def show_table(frame: pd.DataFrame, *, name: str, source: object = None, **grid:
         str(column): st.column_config.NumberColumn(format=_number_format(str(column), values))
         for column, values in frame.select_dtypes("floating").items()
     }
+    formats = {column: {**own, "label": _HEADINGS.get(column)} for column, own in formats.items()}
     options = {"hide_index": not any(frame.index.names), "placeholder": "", "key": f"table-{key}", **grid}
     event = st.dataframe(frame, **options | {"column_config": formats | (grid.get("column_config") or {})})
     with st.container(horizontal=True, horizontal_alignment="right", key=f"tools-for-{key}"):
         _offer_csv(frame, name, f"csv-{key}")
         pin_button(name, key=f"pin-table-{key}", figure=None, table=frame, source=source)
     return event
+
+
+def picked(event: Any) -> list[Any]:
+    """The `customdata` of the points clicked or lassoed in a figure."""
+    data = (point.get("customdata") for point in event.selection.points)
+    return [list(item.values()) if isinstance(item, dict) else item for item in data if item is not None]
 
 
 def _number_format(name: str, values: pd.Series) -> str:
@@ -65,10 +89,11 @@ def _number_format(name: str, values: pd.Series) -> str:
 
 
 def _offer_csv(frame: pd.DataFrame, name: str, key: str) -> None:
+    numbers = pseudonyms()
     st.download_button(
         "CSV",
-        lambda: to_csv(frame).encode("utf-8-sig"),
-        file_name=f"{_file_stem(name)}.csv",
+        lambda: to_csv(numbers.table(frame) if numbers else frame).encode("utf-8-sig"),
+        file_name=f"{_file_stem(numbers.text(name) if numbers else name)}.csv",
         mime="text/csv",
         key=key,
         on_click="ignore",

@@ -6,7 +6,9 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from .cache import Call, calls, keep, value_or_stop
+from engine.share.recipe import Call
+
+from .cache import calls, keep, value_or_stop
 from .text import text
 
 T = TypeVar("T")

@@ -36,7 +36,6 @@ def navigation() -> StreamlitPage:
             section: [
                 st.Page(page_path(name), title=title, icon=f":material/{icon}:")
                 for name, (title, icon) in pages.items()
-                if page_path(name).exists()
             ]
             for section, pages in SECTIONS.items()
         },

@@ -7,11 +7,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from engine.cohort import ENDPOINTS, Cohort
+from engine.compare.gene_sets import BUNDLED, DOWNLOADED, PANEL, GeneSets, as_model, file_of, from_model, read_gmt
 from engine.grouping import MOST_LEVELS, Grouping, as_grouping, is_continuous
 from engine.prepare.endpoints import require_endpoint
+from engine.resources import is_present
 
-from .cache import remember
-from .state import choices, choose_grouping, groupings
+from .cache import attempt, remember
+from .files import take_files
+from .state import choices, choose_grouping, groupings, project
 from .subtypes import ensure_subtypes
 from .text import show_refusal, text
 
@@ -25,6 +28,8 @@ def settings(label: str = "Settings") -> DeltaGenerator:
 
 def pick_view(views: Sequence[str], *, key: str) -> str:
     """Tabs of which only the chosen one is computed."""
+    if st.session_state.get(f"{key} view", views[0]) not in views:
+        del st.session_state[f"{key} view"]
     return st.segmented_control(
         "View",
         views,
@@ -96,6 +101,47 @@ def pick_endpoint(cohort: Cohort, *, names: Mapping[str, str] | None = None) -> 
     return pick_stored(
         "Endpoint", list(offered), choices(), "endpoint", shown=lambda e: offered[e].capitalize(), width=260
     )
+
+
+def pick_columns(
+    cohort: Cohort, label: str, *, name: str, without: Sequence[str] = (), default: Sequence[str] = ()
+) -> list[str]:
+    """Clinical columns, saved with the project under `name`."""
+    options, key = [column for column in cohort.clinical_columns if column not in without], f"stored {name}"
+    st.session_state[key] = [column for column in choices().get(name, default) if column in options]
+    return st.multiselect(
+        label,
+        options,
+        key=key,
+        on_change=lambda: choices().update({name: st.session_state[key]}),
+        placeholder="Nothing",
+        width=460,
+    )
+
+
+def pick_gene_sets(*, default: str = PANEL, key: str) -> GeneSets | str:
+    """A bundled or downloadable collection, or one that the visitor adds."""
+    with st.container(horizontal=True, vertical_alignment="bottom", width="content"):
+        place = st.container(width="content")
+        with st.popover("Add your own", icon=":material/add:"):
+            for file in take_files("A GMT file", key="gene sets", several=False):
+                if sets := attempt(read_gmt, file):
+                    project().models[sets.name] = as_model(sets)
+                    choices()[f"{key} sets"] = sets.name
+        own = {name: model for name, model in project().models.items() if model.kind == "gene sets"}
+        with place:
+            name = pick_stored(
+                "Gene sets",
+                list(dict.fromkeys([*BUNDLED, *DOWNLOADED, *own])),
+                choices(),
+                f"{key} sets",
+                default=default,
+                shown=lambda name: (
+                    name + " (needs a download)" * (name in DOWNLOADED and not is_present(file_of(name)))
+                ),
+                width=260,
+            )
+    return remember(from_model, own[name]) if name in own else name
 
 
 def pick_gene(cohort: Cohort, *, key: str, label: str = "Gene") -> int:

@@ -5,21 +5,29 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from engine.project import Pin
+from engine.share.anonymity import Pseudonyms
+from engine.share.recipe import Recipe
 
+from .cache import calls, outcome
 from .state import project
 
 
-def pin_button(
-    name: str, *, key: str, figure: go.Figure | None, table: pd.DataFrame | None, source: object
-) -> None:
-    if st.button("Pin", key=key, type="tertiary", icon=":material/keep:"):
+def pseudonyms() -> Pseudonyms | None:
+    """The numbers that stand for the samples' names, where the visitor has asked for them."""
+    return outcome(Pseudonyms, list(project().cohorts.values())).value if project().settings.get("anonymous") else None
+
+
+def pin_button(name: str, *, key: str, figure: go.Figure | None, table: pd.DataFrame | None, source: object) -> None:
+    if st.button("Pin", key=key, type="tertiary", icon=":material/keep:", help="Keep this for the Report page"):
+        recipe = Recipe(table if source is None else source, calls().values(), project())
         project().pins.append(
             Pin(
                 title=name,
-                caption=getattr(source, "headline", ""),
+                caption=" ".join([getattr(source, "headline", ""), *getattr(source, "notes", ())[:1]]).strip(),
                 figure=None if figure is None else figure.to_json(),
                 table=table,
-                methods=(getattr(source, "method", ""),),
+                methods=recipe.methods,
+                code=recipe.code,
             )
         )
-        st.toast("Pinned to the report.")
+        st.toast("Pinned. You can edit its caption on the Report page.")

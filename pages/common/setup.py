@@ -6,6 +6,7 @@ import streamlit as st
 
 from engine.cohort import Cohort
 
+from .autosave import offer_resume, remember_browser
 from .navigation import ensure_navigation, page_path
 from .sidebar import show_sidebar
 from .state import add_cohort, choose_cohort, filtered, project, whole_cohort
@@ -19,6 +20,7 @@ def start(title: str) -> None:
     st.set_page_config(page_title=f"{title} · Subtype Explorer", page_icon="🧬", layout="wide")
     show_sidebar()
     st.sidebar.html(_STATIC, unsafe_allow_javascript=True)
+    remember_browser()
     st.title(title, anchor=False)
 
 
@@ -32,20 +34,24 @@ def open_example() -> None:
     choose_cohort(example.name)
 
 
-def require_cohort(*, values: bool = False, normals: bool = False, needs: str = "") -> Cohort:
+def require_cohort(*, values: bool = False, sources: bool = False, normals: bool = False, needs: str = "") -> Cohort:
     """The filtered tumours of the cohort in force. Without any, say what is needed and end the page.
 
-    `values` asks for a matrix; `normals` keeps normal tissue in.
+    `values` asks for a matrix, for which those of a combined cohort's `sources` may do; `normals` keeps normal tissue in.
     """
     cohort = whole_cohort()
-    if cohort is None or (values and not cohort.has_values):
+    if cohort is None or (values and not (cohort.has_values or (sources and cohort.sources))):
         needs = needs or ("a matrix of tumour measurements" if values else "a cohort")
-        state = "" if cohort is None else f" {cohort.name} is a clinical sheet alone."
-        st.info(
-            text(f"This page needs {needs}.{state} Upload your files, or try it on 436 real colon tumours.")
+        kind = (
+            "was combined without its expression: combine it again with Gene expression too"
+            if cohort and cohort.sources
+            else "is a clinical sheet alone"
         )
+        state = "" if cohort is None else f" {cohort.name} {kind}."
+        st.info(text(f"This page needs {needs}.{state} Upload your files, or try it on 436 real colon tumours."))
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Open the example", type="primary", on_click=open_example)
+            offer_resume()
             st.page_link(page_path("upload"), label="Upload your files", icon=":material/upload_file:")
         st.stop()
     kept = filtered(cohort if normals else cohort.tumours)

@@ -19,6 +19,12 @@ def project() -> Project:
     return st.session_state.setdefault("project", Project())
 
 
+def replace_project(opened: Project) -> None:
+    calls().clear()
+    st.session_state["project"] = opened
+    st.session_state.pop("drafts", None)
+
+
 def whole_cohort() -> Cohort | None:
     """The cohort in force, with its normals and without the filter."""
     cohorts = project().cohorts
@@ -97,9 +103,7 @@ def filters() -> dict[str, list[Any]]:
     """By grouping or column: the levels kept, or the lowest and highest value kept."""
     cohort = whole_cohort()
     kept = choices().setdefault("filters", {})
-    for name in [
-        name for name in kept if name not in groupings() and name not in getattr(cohort, "samples", ())
-    ]:
+    for name in [name for name in kept if name not in groupings() and name not in getattr(cohort, "samples", ())]:
         del kept[name]
     return kept
 

@@ -16,7 +16,7 @@ def saved_calls() -> dict[str, Grouping]:
 def ensure_subtypes() -> None:
     """Call the cohort in force with the method that suits it, unless it has calls or none suits."""
     cohort = whole_cohort()
-    if cohort is None or not cohort.has_values or saved_calls():
+    if cohort is None or saved_calls():
         return
     suggestion = outcome(suggest_method, cohort, specimen=choices().get("specimen")).value
     if suggestion is None or suggestion.method is None:

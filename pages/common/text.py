@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 import streamlit as st
 
+from engine.result import Result
+
 # Streamlit turns :codes: into icons and " -> " into an arrow even when they are escaped.
 _REWRITTEN = re.compile(r"(?<=:)(?=[\w/+-]+:)|(?<= [<>~-])(?=[-=>])")
 _WORD_JOINER = "\u2060"
@@ -23,6 +25,11 @@ def show_headline(sentence: str) -> None:
 def show_notes(notes: Iterable[str]) -> None:
     if lines := [text(note) for note in notes]:
         st.caption("  \n".join(lines))
+
+
+def show_result(result: Result) -> None:
+    show_headline(result.headline)
+    show_notes(result.notes)
 
 
 def show_refusal(error: Exception | str) -> None:

@@ -12,8 +12,8 @@ from engine.grouping import Grouping
 from engine.model import Model
 from engine.prepare.example import EXAMPLE_NAME
 from engine.resources import download_all, is_present, manifest
+from engine.share.recipe import Call
 from pages import common as ui
-from pages.common.cache import Call
 
 SPECIMENS = {
     "primary tumour": "Fresh or frozen primary tumours",
@@ -39,11 +39,7 @@ def method_label(key: str) -> str:
     if key not in METHODS:
         return key
     method = METHODS[key]
-    return (
-        method.title
-        + " (ovarian)" * (method.tissue == "ovarian")
-        + " (needs a download)" * needs_download(method)
-    )
+    return method.title + " (ovarian)" * (method.tissue == "ovarian") + " (needs a download)" * needs_download(method)
 
 
 def run(key: str) -> Call:
@@ -113,13 +109,9 @@ def _offer_force(key: str) -> None:
 
 
 def training_note(cohort: Cohort, calls: Grouping) -> list[str]:
-    from_tcga = (
-        cohort.name.startswith(EXAMPLE_NAME) or cohort.samples.index.str.match(r"TCGA.(AA|A6|AZ|CM|G4)").any()
-    )
+    from_tcga = cohort.name.startswith(EXAMPLE_NAME) or cohort.samples.index.str.match(r"TCGA.(AA|A6|AZ|CM|G4)").any()
     if calls.provenance["method"] == "cms" and from_tcga:
-        return [
-            "TCGA's colorectal tumours helped to train this model, so it is surer here than it will be on yours."
-        ]
+        return ["TCGA's colorectal tumours helped to train this model, so it is surer here than it will be on yours."]
     return []
 
 
@@ -155,13 +147,9 @@ def _offer_downloads() -> None:
         st.caption("Every published file is on this machine: all methods work without a network.")
         return
     size = sum(file.size for file in missing) / 1e6
-    if st.button(
-        "Prepare for offline use", help=f"Gets the authors' files ({size:.0f} MB). Nothing of yours is sent."
-    ):
+    if st.button("Prepare for offline use", help=f"Gets the authors' files ({size:.0f} MB). Nothing of yours is sent."):
         bar = st.progress(0.0)
-        result = Call(download_all, (), {}).made(
-            progress=lambda share, step: bar.progress(share, ui.text(step))
-        )
+        result = Call(download_all, (), {}).made(progress=lambda share, step: bar.progress(share, ui.text(step)))
         bar.empty()
         if result.error:
             ui.show_refusal(result.error)

@@ -1,0 +1,72 @@
+"""Files in and out."""
+
+import re
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from engine.errors import InputError
+from engine.model import Model
+from engine.project import unused_name
+from engine.read.files import File
+
+from .state import project
+from .text import show_refusal
+
+
+def take_files(label: str, *, key: str, several: bool = True, help: str | None = None) -> list[File]:
+    """The files just dropped, once. The box is then emptied, and Streamlit's copy of them let go."""
+    state = st.session_state.setdefault(f"files {key}", {"round": 0, "files": []})
+    widget = f"uploader {key} {state['round']}"
+
+    def collect() -> None:
+        dropped, context = st.session_state[widget], get_script_run_ctx()
+        for upload in filter(None, dropped if several else [dropped]):
+            state["files"].append(File(upload.name, upload.getvalue()))
+            if context:
+                context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)  # type: ignore[attr-defined]
+        state["round"] += 1
+
+    st.file_uploader(label, accept_multiple_files=several, key=widget, on_change=collect, help=help)
+    files, state["files"] = state["files"], []
+    return files
+
+
+def take_models(label: str, *, key: str) -> list[Model]:
+    models = []
+    for file in take_files(label, key=key):
+        try:
+            models.append(Model.from_bytes(file.content))
+        except InputError as refusal:
+            show_refusal(refusal)
+    return models
+
+
+def keep_model(model: Model) -> None:
+    """Add a model to the project, beside any different one of the same name."""
+    held = project().models
+    if all(other.digest != model.digest for other in held.values()):
+        held[unused_name(model.name, held)] = model
+
+
+def offer_model(model: Model, *, use: str) -> None:
+    """Buttons that keep a model in the project, and save it as a file."""
+    with st.container(horizontal=True):
+        kept = any(other.digest == model.digest for other in project().models.values())
+        st.button(
+            "Kept in this project" if kept else use,
+            type="primary",
+            disabled=kept,
+            on_click=keep_model,
+            args=(model,),
+            key=f"keep {model.kind}",
+        )
+        name = re.sub(r"\W+", "-", model.name).strip("-").lower() or "model"
+        st.download_button(
+            "Save as a file",
+            model.to_bytes,
+            f"{name}.model",
+            on_click="ignore",
+            icon=":material/download:",
+            key=f"save {model.kind}",
+        )

@@ -1,0 +1,86 @@
+"""The pins: one at a time for a projector, and as a list to put in order."""
+
+from dataclasses import replace
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from engine.project import Pin
+from engine.share.report import figure_of, flat
+from pages import common as ui
+
+
+def show_slides(pins: list[Pin]) -> None:
+    state = st.session_state
+    position = state["slide"] = min(state.get("slide", 0), len(pins) - 1)
+    pin = pins[position]
+    with st.container(key="slide-frame"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.header(ui.text(pin.title), anchor=False)
+            st.button(
+                "Back", shortcut="Left", disabled=not position, on_click=state.update, kwargs={"slide": position - 1}
+            )
+            st.caption(f"{position + 1} of {len(pins)}", width="content")
+            st.button(
+                "Next",
+                shortcut="Right",
+                type="primary",
+                disabled=position == len(pins) - 1,
+                on_click=state.update,
+                kwargs={"slide": position + 1},
+            )
+            st.button(
+                "Full screen", key="full-screen", icon=":material/fullscreen:", type="tertiary"
+            )  # page.html answers it
+        st.subheader(ui.text(pin.caption), anchor=False)
+        if drawn := figure_of(pin):
+            figure = go.Figure(drawn, skip_invalid=True)
+            figure.update_layout(
+                height=max(figure.layout.height or 0, 600), font_size=17, title_font_size=19, legend_font_size=17
+            )
+            st.plotly_chart(figure, theme=None, config={"displayModeBar": False}, key=f"slide {position}")
+        elif pin.table is not None:
+            st.dataframe(
+                flat(pin.table),
+                hide_index=True,
+                height=min(640, 45 * (len(pin.table) + 1)),
+                row_height=44,
+                placeholder="",
+            )
+
+
+def show_list(pins: list[Pin]) -> None:
+    """Edits apply to the project's own pins. The standard story becomes them at the first edit."""
+
+    def change(position: int, *, step: int = 0, remove: bool = False, **fields: str) -> None:
+        held = ui.project().pins
+        held[:] = pins
+        pin = replace(held.pop(position), **{name: st.session_state[key] for name, key in fields.items()})
+        if not remove:
+            held.insert(position + step, pin)
+
+    for position, pin in enumerate(pins):
+        title, caption = (f"{part} of pin {position}" for part in ("title", "caption"))
+        st.session_state.update({title: pin.title, caption: pin.caption})
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.text_input("Title", key=title, width=260, on_change=change, args=(position,), kwargs={"title": title})
+            st.text_area(
+                "Caption", key=caption, height=80, on_change=change, args=(position,), kwargs={"caption": caption}
+            )
+            st.button(
+                "Up",
+                key=f"up {position}",
+                disabled=not position,
+                on_click=change,
+                args=(position,),
+                kwargs={"step": -1},
+            )
+            st.button(
+                "Down",
+                key=f"down {position}",
+                disabled=position == len(pins) - 1,
+                on_click=change,
+                args=(position,),
+                kwargs={"step": 1},
+            )
+            st.button("Remove", key=f"remove {position}", on_click=change, args=(position,), kwargs={"remove": True})
