@@ -74,6 +74,11 @@ def natural_order(labels: Iterable[str]) -> tuple[str, ...]:
     )
 
 
+def level_name(column: str, level: str) -> str:
+    """'stage II', but 'Batch 1' and not 'batch Batch 1'."""
+    return level if level.lower().startswith(column.lower()) else f"{column} {level}"
+
+
 def median_split(score: pd.Series, name: str, *, from_expression: bool = False) -> Grouping:
     """High (above the median) against low."""
     if score.nunique() < 2:

@@ -18,7 +18,7 @@ views = {
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 view = ui.pick_view([MAP, *views], key="biclusters")
 with controls:
-    grouping = ui.pick_grouping(cohort) if ui.grouping_names(cohort) else None
+    grouping = ui.pick_grouping(cohort, width=200) if ui.grouping_names(cohort) else None
     parts, related = biclusters_map.pick_data_sets(cohort, grouping) if view == MAP else ([], False)
     sets = ui.pick_gene_sets(key="biclusters", default="Hallmark")
     with st.popover("Settings", icon=":material/tune:"):

@@ -35,7 +35,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 if st.session_state.get("training request") != request:
     ui.show_headline(f"Train a classifier that finds the {grouping.name} groups in new tumours.")
     st.markdown(
-        "It picks marker genes, learns from them, and is tested on patients that it has not seen. This takes a few seconds."
+        "It picks marker genes, learns from them, and is tested on patients that it has not seen. This takes a few "
+        "seconds."
     )
     st.stop()
 training_results.show_performance(

@@ -31,6 +31,7 @@ def _own_folders(tmp_path_factory):
         patch.setenv("SUBTYPE_EXPLORER_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("SUBTYPE_EXPLORER_DATA", str(SHARED / "published"))
         patch.setenv("SUBTYPE_EXPLORER_OFFLINE", "1")
+        patch.setenv("SUBTYPE_EXPLORER_NO_WARM_UP", "1")
         yield
 
 
@@ -71,7 +72,10 @@ def real_cohort(real_frames):
 @pytest.fixture
 def open_page():
     """`open_page("survival", cohort, groupings=[...], state={...})` runs a page through app.py in AppTest."""
+    from streamlit import config
     from streamlit.testing.v1 import AppTest
+
+    config.set_option("client.showErrorDetails", "full")
 
     def run(page, *cohorts, groupings=(), state=None):
         app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=180)
@@ -136,11 +140,17 @@ def browser():
 @pytest.fixture
 def app(browser, server):
     """A new visitor's Playwright page, opened on the dashboard."""
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=90_000)
     with browser.new_context(base_url=server, viewport={"width": 1440, "height": 1600}) as context:
-        context.set_default_timeout(90_000)
+        context.set_default_timeout(20_000)
         page = context.new_page()
         page.goto("/")
         yield page
+
+
+def pytest_addoption(parser):
+    parser.addoption("--rounds", type=int, default=24, help="how many damaged copies of each file to try")
+
+
+@pytest.fixture
+def rounds(request):
+    return request.config.getoption("--rounds")

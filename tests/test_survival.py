@@ -47,7 +47,7 @@ def test_curves_medians_and_restricted_means_match_r(study, reference):
     times = reference("km_at_times.tsv", endpoint).query("group == 'CMS4' and n_risk > 0")
     found = engine.compare_survival(cohort, "cms", endpoint, horizon=1825 / DAYS, times=times["time"] * (12 / 365.25))
     for label, steps in found.curves.items():
-        expected = reference("km.tsv.gz", endpoint).query("group == @label and surv < 1 and surv > 0")
+        expected = reference("km.tsv.gz", endpoint).query(f"group == '{label}' and 0 < surv < 1")
         ours = steps[steps["survival"].between(0, 1, inclusive="neither")]
         assert_allclose(
             ours[["at_risk", "survival", "low", "high"]], expected[["n_risk", "surv", "lower", "upper"]], 1e-6

@@ -58,7 +58,9 @@ def _tpm_pair(shared: Path) -> tuple[Cohort, Cohort]:
 def train(shared: Path, cohorts: Sequence[Cohort]) -> Model:
     """Fit on these labelled cohorts. Unlabelled exon arrays and normal mucosa show how platforms and tissues differ."""
     genes = _common_genes(shared)
-    reference = 2 * _normal_scores(sum(_normal_scores(gene_values(c, genes).mean(axis=1)) for c in cohorts))
+    reference = 2 * _normal_scores(
+        np.sum([_normal_scores(gene_values(c, genes).mean(axis=1)) for c in cohorts], axis=0)
+    )
 
     def levels(cohort: Cohort) -> np.ndarray:
         return on_reference_scale(cohort.values.to_numpy(), locate(cohort, genes), reference, np.arange(len(genes)))

@@ -38,9 +38,9 @@ def classify(cohort: Cohort, method: str | Method | Model = "cms", *, force: boo
     table = pd.concat([part.table for part in parts]).reindex(samples).rename_axis("sample")
     table["reason"] = table["reason"].mask(cohort.is_normal, "Recorded as normal tissue")
     notes = [f"{part.name}: {note}" if cohort.sources else note for part in parts for note in part.notes]
-    for name, (source, refusal) in refusals.items():
-        table.loc[samples.isin(source.samples.index), "reason"] = str(refusal)
-        notes.append(f"{name} has no calls. {refusal}")
+    for name, (source, why) in refusals.items():
+        table.loc[samples.isin(source.samples.index), "reason"] = str(why)
+        notes.append(f"{name} has no calls. {why}")
     provenance = {"method": row.key, "forced": force}
     if row.files:
         provenance["checksum"] = manifest()[row.files[0]].sha256

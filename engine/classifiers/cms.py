@@ -78,8 +78,9 @@ def _score_relative(cohort: Cohort, model: Model) -> _Scored:
         departures = np.clip(departures / max(size, 1e-9), -4 * spread, 4 * spread)
     fit = cms_model.fit_factors(arrays, departures, platforms=False)
     note = (
-        f"The values are {'log ratios, centred here on this cohort' if cohort.scale == 'ratio' else 'already centred'}, "
-        "so these calls depend on the cohort. They hold only if it is an unselected series of tumours."
+        "The values are "
+        f"{'log ratios, centred here on this cohort' if cohort.scale == 'ratio' else 'already centred'}, so these "
+        "calls depend on the cohort. They hold only if it is an unselected series of tumours."
     )
     refusals = tissue.refusals_by_pattern(cohort, model, departures, fit)
     return _Scored(departures, cms_model.class_scores(arrays, fit), refusals, (note,), True)

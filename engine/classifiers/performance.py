@@ -114,7 +114,8 @@ def train_classifier(
     balanced = float((counts.diagonal() / counts.sum(axis=1)).mean())
     totals = pd.DataFrame(sizes, columns=["samples together", "right", "tested"]).groupby("samples together").sum()
     notes = [
-        "The labels came from the same expression data, so this shows how well they can be copied, not that they are true."
+        "The labels came from the same expression data, so this shows how well they can be copied, not that they "
+        "are true."
     ]
     return Trained(
         model=model,
@@ -125,9 +126,10 @@ def train_classifier(
         ),
         by_size=totals.assign(accuracy=totals["right"] / totals["tested"]),
         cycle_consistency=cycle,
-        headline=f"On patients that it had not seen, it recovers {grouping.name} with a balanced accuracy of {balanced:.0%} "
-        f"(guessing gives {1 / len(data.classes):.0%}; {counted(int((y >= 0).sum()), 'sample')}).",
+        headline=f"On patients that it had not seen, it recovers {grouping.name} with a balanced accuracy of "
+        f"{balanced:.0%} (guessing gives {1 / len(data.classes):.0%}; "
+        f"{counted(int((y >= 0).sum()), 'sample')}).",
         notes=(*data.notes, *notes * grouping.from_expression),
-        method=f"A classifier of {grouping.name} was trained on {len(model.arrays['entrez'])} marker genes (seed 0). {KINDS[kind]} "
-        f"It was tested in {FOLDS} folds of patients, with the genes selected within each.",
+        method=f"A classifier of {grouping.name} was trained on {len(model.arrays['entrez'])} marker genes (seed 0). "
+        f"{KINDS[kind]} It was tested in {FOLDS} folds of patients, with the genes selected within each.",
     )

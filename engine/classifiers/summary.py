@@ -54,8 +54,14 @@ def marker_values(cohort: Cohort, calls: Grouping) -> pd.DataFrame:
     known = pd.Series({gene: name for name in calls.levels if name in ACCOUNTS for gene in ACCOUNTS[name].markers})
     genes = pd.concat([annotate(known.index.astype("str")), calls.genes[["symbol", "entrez"]]]).dropna()
     genes = genes.drop_duplicates("symbol")
-    values = pd.DataFrame(gene_values(cohort, genes["entrez"]), genes["symbol"].to_numpy(), cohort.samples.index)
-    z = pd.DataFrame(standardise_rows(values[samples].to_numpy()), values.index, samples)
+    parts = [
+        pd.DataFrame(
+            standardise_rows(gene_values(part, genes["entrez"])), genes["symbol"].to_numpy(), part.samples.index
+        )
+        for part in cohort.sources or (cohort,)
+        if part.has_values
+    ]
+    z = pd.concat(parts, axis=1)[samples]
     z = z[z.notna().mean(axis=1) >= 0.9]
     if z.empty:
         raise InputError("None of the method's genes varies across these samples.")

@@ -207,8 +207,8 @@ METHODS = (
         SCHLICKER_FILE,
         key="schlicker",
         title="Schlicker",
-        summary=f"Samples are clustered (Ward) on their signature scores into two types and then five subtypes, in {_DRAWS} "
-        "resamples; each takes its most frequent subtype.",
+        summary="Samples are clustered (Ward) on their signature scores into two types and then five subtypes, in "
+        f"{_DRAWS} resamples; each takes its most frequent subtype.",
         citation="Schlicker et al. 2012",
         classes=SCHLICKER,
         score_kind="probability",

@@ -46,7 +46,7 @@ def gene_levels(cohort: Cohort, model: Model) -> np.ndarray:
 
 
 def marker_scores(model: Model, levels: np.ndarray) -> pd.DataFrame:
-    """By sample, each panel's mean departure from the average tumour, and whether it is `scrambled`: unlike any tissue."""
+    """By sample, each panel's mean departure from the average tumour, and whether it is `scrambled`."""
     arrays = model.arrays
     departures = pd.DataFrame((levels - arrays["usual"][:, None]) * arrays["sign"][:, None]).groupby(arrays["panel"])
     scores = departures.mean().where(departures.count() >= _LEAST_MARKERS).T

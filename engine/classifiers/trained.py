@@ -16,7 +16,8 @@ from .signature import correlate, gene_values
 from .template import TEMPLATE_SUMMARY, match_template
 
 KINDS = {
-    "forest": "Genes are z-scored across the cohort and a balanced random forest votes; a call needs half of the votes.",
+    "forest": "Genes are z-scored across the cohort and a balanced random forest votes; a call needs half of the "
+    "votes.",
     "centroids": "Genes are ranked within each sample, which takes the best-correlated centroid if it leads by 0.06.",
     "template": TEMPLATE_SUMMARY,
 }
@@ -50,7 +51,8 @@ def _predict(model: Model, cohort: Cohort) -> Prediction:
         return forest_prediction(arrays, np.nan_to_num(standardise_rows(values)), samples, classes)
     if (cohort.scale == "log2") != (model.meta.get("scale") == "log2"):
         raise InputError(
-            f"{model.name} ranks genes within a sample, and cannot mix centred with uncentred values. Train a forest instead."
+            f"{model.name} ranks genes within a sample, and cannot mix centred with uncentred values. Train a forest "
+            "instead."
         )
     scores = pd.DataFrame(class_scores(model, values), samples, classes)
     second, best = np.sort(scores.to_numpy(), axis=1)[:, -2:].T

@@ -155,13 +155,13 @@ def associations(cohort: Cohort, by: Grouping | str, *, layers: bool = True) -> 
     linked, tested = table[table["fdr"] < 0.05], counted(len(table), "feature")
     return Associations(
         table=table,
-        headline=f"Of {tested} tested, {len(linked):,} {'is' if len(linked) == 1 else 'are'} linked to {grouping.name}; the "
-        f"clearest: {listed(linked['feature'].head(3))}."
+        headline=f"Of {tested} tested, {len(linked):,} {'is' if len(linked) == 1 else 'are'} linked to "
+        f"{grouping.name}; the clearest: {listed(linked['feature'].head(3))}."
         if len(linked)
         else f"None of the {tested} tested is clearly linked to {grouping.name}.",
         notes=("The effect runs from 0 (none) to 1 (complete). The false discovery rate is within each source.",),
-        method=f"Features were compared by {grouping.name} with chi-square or Fisher's tests for categories, and Kruskal-Wallis "
-        "or Welch's t-tests for quantities, with Benjamini-Hochberg false discovery rates.",
+        method=f"Features were compared by {grouping.name} with chi-square or Fisher's tests for categories, and "
+        "Kruskal-Wallis or Welch's t-tests for quantities, with Benjamini-Hochberg false discovery rates.",
     )
 
 

@@ -39,8 +39,8 @@ def design(cohort: Cohort, rows: pd.Index, columns: Sequence[str]) -> Design:
         known = sheet[name].notna().groupby(cohort.samples.get("cohort", pd.Series(cohort.name, rows))[rows]).any()
         if not known.all():
             raise InputError(
-                f"{name} is unknown for every patient of {listed(known.index[~known])}, so adjusting for it would remove "
-                "that whole cohort. Leave it out, or filter that cohort out first."
+                f"{name} is unknown for every patient of {listed(known.index[~known])}, so adjusting for it would "
+                "remove that whole cohort. Leave it out, or filter that cohort out first."
             )
     if not complete.any():
         raise InputError(f"No patient has all of {listed(sheet.columns, 10)}. Adjust for fewer columns.")
@@ -79,5 +79,6 @@ def refuse_collinear(x: pd.DataFrame, strata: pd.Series) -> None:
         if np.linalg.norm(within[:, i] / size[i] - within[:, :i] / size[:i] @ weights) < 1e-6:
             partners = dict.fromkeys(other for other, _ in x.columns[:i][np.abs(weights) > 1e-6] if other != term)
             raise InputError(
-                f"{term} repeats what {listed(partners) or 'the strata'} already tell (they are collinear). Leave one out."
+                f"{term} repeats what {listed(partners) or 'the strata'} already tell (they are collinear). Leave "
+                "one out."
             )

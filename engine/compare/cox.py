@@ -1,6 +1,7 @@
 """Cox regression with Efron's ties, for one model or for a stack of models on the same patients."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -57,7 +58,7 @@ class RiskSets:
         )
         self.order = np.lexsort((event, -time, codes))
         edges = np.r_[0, np.cumsum(np.bincount(codes))]
-        spans = (slice(start, end) for start, end in zip(edges[:-1], edges[1:], strict=True))
+        spans = (slice(start, end) for start, end in pairwise(edges))
         self.strata = [
             _Stratum(s, time[self.order[s]], event[self.order[s]]) for s in spans if event[self.order[s]].any()
         ]

@@ -114,9 +114,10 @@ def cox_model(
         headline=f"{grouping.name} is {'' if p < 0.05 else 'not clearly '}linked to {NAMES[patients.endpoint]}{after} "
         f"(likelihood-ratio {p_text(p)}; {patients.events_text(table)}).{cautions(table)}",
         notes=tuple(notes),
-        method=f"A Cox model (Efron ties{stratified}) of {NAMES[patients.endpoint]} in {counted(len(table), 'patient')} compared "
-        f"{grouping.name} with the reference {references[grouping.name]}{after}, by the likelihood-ratio test. Proportional "
-        f"hazards were checked by the score test of Grambsch and Therneau on Kaplan-Meier time. {patients.method}".strip(),
+        method=f"A Cox model (Efron ties{stratified}) of {NAMES[patients.endpoint]} in "
+        f"{counted(len(table), 'patient')} compared {grouping.name} with the reference "
+        f"{references[grouping.name]}{after}, by the likelihood-ratio test. Proportional hazards were checked "
+        f"by the score test of Grambsch and Therneau on Kaplan-Meier time. {patients.method}".strip(),
     )
 
 

@@ -30,7 +30,7 @@ def screen_values(
     gappy = gaps.any(axis=1)
     patterns: dict[bytes, list[int]] = {}
     for row in np.flatnonzero(gappy):
-        patterns.setdefault(gaps[row].tobytes(), []).append(row)
+        patterns.setdefault(gaps[row].tobytes(), []).append(int(row))
     done = 0
     for rows in (np.flatnonzero(~gappy), *map(np.array, patterns.values())):
         if not len(rows) or event[(have := np.flatnonzero(~gaps[rows[0]]))].sum() < _LEAST_EVENTS:

@@ -151,10 +151,11 @@ def compare_expression(
     return Differential(
         table=table,
         labels=found.labels,
-        headline=f"{f'{hits:,}' if hits else 'None'} of {counted(len(ids), noun)} differ by {grouping.name} at a false discovery "
-        f"rate of 5% ({counted(len(found.labels), 'sample')}).",
+        headline=f"{f'{hits:,}' if hits else 'None'} of {counted(len(ids), noun)} differ by {grouping.name} at a "
+        f"false discovery rate of 5% ({counted(len(found.labels), 'sample')}).",
         notes=tuple(notes),
-        method=f"Each {grouping.name} group was compared with {other} by {found.test}, with Benjamini-Hochberg false discovery rates.",
+        method=f"Each {grouping.name} group was compared with {other} by {found.test}, with Benjamini-Hochberg false "
+        "discovery rates.",
     )
 
 

@@ -81,7 +81,8 @@ def embed(cohort: Cohort, method: str = "pca", *, seed: int = 0, progress: Progr
         explained=pd.Series(dtype=float),
         loadings=pd.DataFrame(loadings, genes, names),
         notes=(
-            "Each factor uses only some of the genes. Sparse PCA stands in for the Bayesian factor model of Guinney 2015.",
+            "Each factor uses only some of the genes. Sparse PCA stands in for the Bayesian factor model of Guinney "
+            "2015.",
         ),
         method=f"Sparse principal components (Zou 2006; seed {seed}) were computed on {about}.",
     )

@@ -123,8 +123,9 @@ def gene_set_tests(cohort: Cohort, by: Grouping | str, sets: GeneSets | str = PA
         if found
         else f"No gene set is clearly raised in any {grouping.name} group.",
         notes=(*notes, *[fisher.strip()] * bool(fisher)),
-        method=f"Gene sets ({sets.name}) were tested in each {grouping.name} group against the rest by camera (Wu 2012), with an "
-        f"inter-gene correlation of {CORRELATION}; the p-value is the larger of camera's and that of a t-test of the samples' mean z-scores.{fisher}",
+        method=f"Gene sets ({sets.name}) were tested in each {grouping.name} group against the rest by camera (Wu "
+        f"2012), with an inter-gene correlation of {CORRELATION}; the p-value is the larger of camera's and "
+        f"that of a t-test of the samples' mean z-scores.{fisher}",
     )
 
 
@@ -168,7 +169,8 @@ def over_representation(
     chosen = universe.isin(list(genes))
     if chosen.sum() < LEAST_GENES:
         raise InputError(
-            f"Over-representation needs at least {LEAST_GENES} known genes, and there are {counted(int(chosen.sum()), 'gene')}."
+            f"Over-representation needs at least {LEAST_GENES} known genes, and there are "
+            f"{counted(int(chosen.sum()), 'gene')}."
         )
     table = set_overlaps(sparse.csr_array(chosen[None].astype(float)), universe, sets).drop(columns="list")
     table["fdr"] = fdr(np.r_[table["p"], np.ones(len(sets.names) - len(table))])[: len(table)]

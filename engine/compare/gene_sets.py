@@ -75,7 +75,8 @@ def from_lists(name: str, sets: Mapping[str, Iterable[str]]) -> GeneSets:
     found = entrez.dropna().astype(np.int64).reset_index().drop_duplicates()
     if found.empty:
         raise InputError(
-            f"{name} names no known human gene. A GMT line is a set's name, a description, then genes, with tabs between."
+            f"{name} names no known human gene. A GMT line is a set's name, a description, then genes, with tabs "
+            "between."
         )
     sizes = found.groupby("index", sort=False).size()
     return GeneSets(

@@ -129,12 +129,12 @@ def judge_mixtures(cohort: Cohort, mixtures: Mixtures) -> Verdict:
     }
     return Verdict(
         places=places,
-        headline=f"The {counted(int(mixed.sum()), 'uncalled sample')} {answers[n.idxmax()]}.",
+        headline=f"The uncalled samples {answers[n.idxmax()]}.",
         notes=(
-            f"{n[BETWEEN]:,} lie between two groups, {n[WITHIN]:,} within one, {n[OUTLIER]:,} are outliers, and {n[APART]:,} "
-            f"have mostly uncalled neighbours (on average {company.mean():.0%} of their neighbours are uncalled; "
-            f"{mixed.mean():.0%} would be by chance).",
+            f"{n[BETWEEN]:,} lie between two groups, {n[WITHIN]:,} within one, {n[OUTLIER]:,} are outliers, and "
+            f"{n[APART]:,} have mostly uncalled neighbours (on average {company.mean():.0%} of their neighbours are "
+            f"uncalled; {mixed.mean():.0%} would be by chance).",
         ),
-        method="Uncalled samples were placed on ten principal components, relative to the centres of their two leading groups "
-        f"and to their {_NEIGHBOURS} nearest neighbours.",
+        method="Uncalled samples were placed on ten principal components, relative to the centres of their two "
+        f"leading groups and to their {_NEIGHBOURS} nearest neighbours.",
     )

@@ -51,6 +51,6 @@ def distance_from_normal(cohort: Cohort, by: Grouping) -> NormalDistance:
         headline=f"The groups lie at different distances from normal tissue ({p_text(p)}); {closest} is closest."
         if p < 0.05
         else f"No {by.name} group is clearly closer to normal tissue than the others ({p_text(p)}).",
-        method="The distance from normal tissue was that from the plane of a linear support vector machine on the 2,000 "
-        "most variable genes, in five folds of patients (after Guinney 2015).",
+        method="The distance from normal tissue was that from the plane of a linear support vector machine on the "
+        "2,000 most variable genes, in five folds of patients (after Guinney 2015).",
     )

@@ -67,7 +67,8 @@ def by_cohort(
         terms=terms,
         p=p,
         headline=f"The link between {model.by.name} and {NAMES[model.patients.endpoint]} "
-        f"{'differs' if p < 0.05 else 'does not clearly differ'} by {column} (heterogeneity {p_text(p)}).{cautions(model.table)}",
+        f"{'differs' if p < 0.05 else 'does not clearly differ'} by {column} (heterogeneity "
+        f"{p_text(p)}).{cautions(model.table)}",
         notes=model.notes,
         method=f"{model.method} Heterogeneity was tested by the likelihood ratio of the interaction with {column}.",
     )
@@ -92,8 +93,9 @@ def treatment_interaction(
     return Subgroups(
         terms=terms,
         p=p,
-        headline=f"The link between {treatment} and {NAMES[model.patients.endpoint]} {'differs' if p < 0.05 else 'does not clearly differ'} "
-        f"by {model.by.name} (interaction {p_text(p)}; {model.patients.events_text(model.table)}).{cautions(model.table)}",
+        headline=f"The link between {treatment} and {NAMES[model.patients.endpoint]} "
+        f"{'differs' if p < 0.05 else 'does not clearly differ'} by {model.by.name} (interaction "
+        f"{p_text(p)}; {model.patients.events_text(model.table)}).{cautions(model.table)}",
         notes=(
             *model.notes,
             "Unless treatment was randomised, its hazard ratios also reflect who was chosen for it. Adjust for stage.",

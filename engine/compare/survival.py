@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..cohort import Cohort
 from ..errors import InputError
-from ..grouping import NO_CALL, Grouping, as_grouping
+from ..grouping import NO_CALL, Grouping, as_grouping, level_name
 from ..result import Result, counted, listed, p_text
 from ..stats import fdr
 from . import kaplan_meier as km
@@ -99,8 +99,9 @@ def compare_survival(
             *[f"The tests are{stratified[1:]}."] * bool(stratified),
             *grouping.notes[:1] * grouping.scores.empty,
         ),
-        method=f"{NAMES[patients.endpoint].capitalize()} of {counted(len(tested), 'patient')} was compared by {grouping.name} "
-        f"with Kaplan-Meier curves (log-log 95% limits) and the log-rank test{stratified}. {patients.method}".strip(),
+        method=f"{NAMES[patients.endpoint].capitalize()} of {counted(len(tested), 'patient')} was compared by "
+        f"{grouping.name} with Kaplan-Meier curves (log-log 95% limits) and the log-rank test{stratified}. "
+        f"{patients.method}".strip(),
     )
 
 
@@ -158,7 +159,7 @@ def survival_facets(
     if rules.strata == "auto" and len(cohort.sources) > 1:
         rules = replace(rules, strata="cohort")
     return {
-        f"{split.name} {level}": compare_survival(sheet.subset(names), grouping, endpoint, rules=rules)
+        level_name(split.name, level): compare_survival(sheet.subset(names), grouping, endpoint, rules=rules)
         for level in labels.cat.categories
         if len(names := labels.index[labels == level].intersection(analysed))
     }

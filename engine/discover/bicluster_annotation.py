@@ -67,7 +67,7 @@ def class_members(cohort: Cohort, by: Grouping) -> pd.DataFrame:
 
 
 def enrichment_p(inside: np.ndarray, marks: np.ndarray) -> np.ndarray:
-    """Biclusters by marks (0, 1 or missing, by sample): one-sided Fisher p, where over five marked samples are inside."""
+    """Biclusters by marks (0, 1 or missing): one-sided Fisher p, where over five marked samples are inside."""
     known, marked = (~np.isnan(marks)).astype(np.float32), np.nan_to_num(marks)
     hits = inside.T @ marked
     return np.where(hits > 5, overlap_p(hits, known.sum(axis=0), marked.sum(axis=0), inside.T @ known), 1)
@@ -159,7 +159,8 @@ def annotate_biclusters(
     for kind in links["kind"].drop_duplicates().sort_values(key=lambda kinds: kinds.map(KINDS.index)):
         overview[kind] = links[links["kind"] == kind].drop_duplicates("bicluster").set_index("bicluster")["feature"]
     notes = [
-        f"Links are listed from p < {OTHER_P} (gene sets: {SET_P:g}), as in the paper. Among so many tests, trust those with a low FDR."
+        f"Links are listed from p < {OTHER_P} (gene sets: {SET_P:g}), as in the paper. Among so many tests, trust "
+        "those with a low FDR."
     ]
     if BATCH in overview:
         notes.append(f"{overview[BATCH].count():,} biclusters follow a batch, and may be technical.")
@@ -169,8 +170,9 @@ def annotate_biclusters(
         overview=overview,
         headline=found.headline,
         notes=tuple(notes),
-        method=f"{found.method} Their high and low genes were tested for {sets.name} gene sets (hypergeometric, p < {SET_P:g}), and their "
-        f"samples for subtypes, clinical columns, mutations and survival (Fisher, Mann-Whitney and log-rank tests, p < {OTHER_P}).",
+        method=f"{found.method} Their high and low genes were tested for {sets.name} gene sets (hypergeometric, p < "
+        f"{SET_P:g}), and their samples for subtypes, clinical columns, mutations and survival (Fisher, "
+        f"Mann-Whitney and log-rank tests, p < {OTHER_P}).",
     )
 
 

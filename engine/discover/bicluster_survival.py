@@ -60,11 +60,13 @@ def bicluster_model(
             {"samples": inside[chosen].sum().astype(int), "hazard ratio": np.exp(fit.estimates)}
         ).rename_axis("bicluster"),
         held_out_concordance=held_out,
-        headline=f"On held-out patients, a model of biclusters ranks {NAMES[patients.endpoint]} with a concordance of {held_out:.2f}, where 0.5 is "
-        f"guessing ({patients.events_text()}).",
+        headline=f"On held-out patients, a model of biclusters ranks {NAMES[patients.endpoint]} with a concordance "
+        f"of {held_out:.2f}, where 0.5 is guessing ({patients.events_text()}).",
         notes=(
             f"On all patients it takes {counted(len(chosen), 'bicluster')}, and there it seems to reach "
-            f"{concordance(table, inside[chosen].to_numpy() @ fit.coef):.2f}. That figure and these hazard ratios are flattered by the selection.",
+            f"{concordance(table, inside[chosen].to_numpy() @ fit.coef):.2f}. That figure and these hazard ratios "
+            "are flattered by the selection.",
         ),
-        method=f"Up to {MOST_CANDIDATES} biclusters with log-rank p < 0.05 were offered to a stepwise-AIC Cox model; the whole selection was repeated in {FOLDS} folds (seed 0).",
+        method=f"Up to {MOST_CANDIDATES} biclusters with log-rank p < 0.05 were offered to a stepwise-AIC Cox model; "
+        f"the whole selection was repeated in {FOLDS} folds (seed 0).",
     )

@@ -116,7 +116,8 @@ def find_biclusters(
     cohort.require_values("Finding biclusters")
     if len(cohort) < LEAST_SAMPLES:
         raise InputError(
-            f"Biclusters need at least {LEAST_SAMPLES} tumours, and about 100 to be useful; {cohort.name} has {len(cohort)}."
+            f"Biclusters need at least {LEAST_SAMPLES} tumours, and about 100 to be useful; {cohort.name} has "
+            f"{len(cohort)}."
         )
     if not (2 <= levels <= 5 and 1 / levels < consistency <= 1 and 0 <= overlap <= 1):
         raise InputError(
@@ -146,9 +147,11 @@ def find_biclusters(
         found=found,
         rows=rows,
         samples=samples,
-        headline=f"{counted(len(found), 'bicluster')} that chance cannot explain, typically {sizes[0]:.0f} genes in {sizes[1]:.0f} of the {len(samples):,} tumours."
+        headline=f"{counted(len(found), 'bicluster')} that chance cannot explain, typically {sizes[0]:.0f} genes in "
+        f"{sizes[1]:.0f} of the {len(samples):,} tumours."
         if found
         else f"No block of genes and tumours is denser than chance allows among these {len(samples):,} tumours.",
-        method=f"{len(rows):,} expressed genes were cut into {levels} quantile levels (ties at random, seed {seed}), and biclusters were "
-        f"grown from seeds with consistency {consistency:g} and overlap {overlap:g}. Those with a union bound under 0.01 were kept.",
+        method=f"{len(rows):,} expressed genes were cut into {levels} quantile levels (ties at random, seed {seed}), "
+        f"and biclusters were grown from seeds with consistency {consistency:g} and overlap {overlap:g}. "
+        "Those with a union bound under 0.01 were kept.",
     )

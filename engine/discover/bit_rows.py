@@ -26,5 +26,5 @@ def shared_ones(words: np.ndarray, mask: np.ndarray) -> np.ndarray:
     for w in range(len(mask)):
         bits, row = mask[w], words[w]
         for i in range(len(row)):
-            counts[i] += np.int32(_ones(row[i] & bits))
+            counts[i] += np.int32(_ones(row[i] & bits))  # type: ignore[call-arg]
     return counts

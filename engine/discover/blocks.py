@@ -119,7 +119,8 @@ def _seed_order(words: np.ndarray, progress: Progress) -> np.ndarray:
 
 
 def _distinct(blocks: list[Block], shape: tuple[int, ...], overlap: float) -> list[Block]:
-    rows, columns, kept = np.zeros((shape[0], len(blocks)), bool), np.zeros((shape[1], len(blocks)), bool), []
+    rows, columns = (np.zeros([size, len(blocks)], bool) for size in shape)
+    kept: list[Block] = []
     for block in blocks:
         shared = rows[block.rows, : len(kept)].sum(axis=0) * columns[block.columns, : len(kept)].sum(axis=0)
         if shared.max(initial=0) <= overlap * len(block.rows) * len(block.columns):

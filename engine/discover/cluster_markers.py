@@ -31,7 +31,7 @@ class EnrichmentMap(Result):
 
 
 def specific_features(cohort: Cohort, by: Grouping, features: pd.Index) -> pd.DataFrame:
-    """By feature, the one cluster in which it stands out most, if clearly: cluster, direction, difference, fdr and row."""
+    """By feature, where it stands out most, if clearly: cluster, direction, difference, fdr and row."""
     rows = feature_names(cohort).get_indexer(features)
     few = Cohort(
         name=cohort.name,
@@ -86,7 +86,8 @@ def paired_expression(cohort: Cohort, markers: pd.DataFrame, expression: Cohort)
     genes = genes[genes["entrez"].isin(expression.gene_rows.index)]
     if len(partner) < 10 or genes.empty:
         raise InputError(
-            f"{expression.name} has {counted(len(partner), 'patient')} of this cohort and {counted(len(genes), 'gene')} of these sites; too few to compare."
+            f"{expression.name} has {counted(len(partner), 'patient')} of this cohort and "
+            f"{counted(len(genes), 'gene')} of these sites; too few to compare."
         )
     beta = cohort.values.iloc[markers["row"][genes.index]][partner.index].reset_index(drop=True)
     level = pd.DataFrame(
@@ -102,7 +103,7 @@ def enrichment_map(cohort: Cohort, markers: pd.DataFrame, sets: GeneSets | str =
     sets = as_sets(sets)
     genes = genes_of(cohort, markers["row"].to_numpy())["entrez"].unique()
     table = over_representation(genes, genes_of(cohort, np.arange(len(cohort.values)))["entrez"], sets)
-    table = table[table["p"] < 0.05].head(MOST_SETS)
+    sure, table = int((table["fdr"] < 0.05).sum()), table[table["p"] < 0.05].head(MOST_SETS)
     if table.empty:
         raise InputError(
             f"No set of {sets.name} is over-represented among the {counted(len(genes), 'gene')} of these markers."
@@ -111,12 +112,14 @@ def enrichment_map(cohort: Cohort, markers: pd.DataFrame, sets: GeneSets | str =
     shared = (hits @ hits.T).toarray()
     jaccard = shared / (shared.diagonal() + shared.diagonal()[:, None] - shared)
     first, second = np.nonzero(np.triu(jaccard > LEAST_JACCARD, 1))
-    sure = int((table["fdr"] < 0.05).sum())
     return EnrichmentMap(
         sets=table,
         edges=pd.DataFrame({"first": first, "second": second, "jaccard": jaccard[first, second]}),
-        headline=f"{counted(sure, 'gene set is', 'gene sets are')} enriched among the markers' {len(genes):,} genes (FDR < 0.05)."
+        headline=f"{counted(sure, 'gene set is', 'gene sets are')} enriched among the markers' {len(genes):,} genes "
+        "(FDR < 0.05)."
         if sure
-        else f"No gene set is enriched among the markers' {len(genes):,} genes once the number of sets is allowed for. The closest are shown.",
-        method=f"Marker genes were tested for {sets.name} gene sets (hypergeometric), linked at a Jaccard index over {LEAST_JACCARD}.",
+        else f"No gene set is enriched among the markers' {len(genes):,} genes once the number of sets is allowed "
+        "for. The closest are shown.",
+        method=f"Marker genes were tested for {sets.name} gene sets (hypergeometric), linked at a Jaccard index over "
+        f"{LEAST_JACCARD}.",
     )

@@ -56,9 +56,8 @@ def with_msi(stacked: Cohort) -> Cohort:
                 nearest = classify(source, method="msi").table["nearest"]
             except InputError as refusal:
                 raise InputError(
-                    f"MSI status is not known for all of {source.name}, and could not be predicted. "
-                    f"{refusal} "
-                    "You can instead protect another column, or none."
+                    f"MSI status is not known for all of {source.name}, and could not be predicted. {refusal} You "
+                    "can instead protect another column, or none."
                 ) from refusal
             predicted += int(nearest[status.isna()].count())
             status = status.fillna(nearest)

@@ -85,7 +85,8 @@ def scan_network(
         )
     if (usable := int((labels.count(axis=1) > 1).sum())) < LEAST_SAMPLES:
         raise InputError(
-            f"A network needs at least {LEAST_SAMPLES} samples with labels from several systems, and about 100 to be reliable; there are {usable}."
+            f"A network needs at least {LEAST_SAMPLES} samples with labels from several systems, and about 100 to be "
+            f"reliable; there are {usable}."
         )
     nodes = pd.DataFrame(
         [(system, level) for system in labels for level in natural_order(labels[system].dropna())],
@@ -202,9 +203,10 @@ def choose_consensus(
     names |= {cluster: f"Minor {i + 1}" for i, cluster in enumerate(sizes.index[sizes["nodes"] > 1].drop(major))}
     calls = core.map(names).reindex(labels.index).astype("str")
     method = (
-        f"The subtypes of {listed(labels.columns, 12)} were linked by Jaccard indices where they overlapped (hypergeometric "
-        f"FDR < {scan.alpha:g}), and grouped by Markov clustering at inflation {INFLATIONS[position]}, with {scan.repeats:,} "
-        f"resamples of 80% (seed {scan.seed}; after Guinney 2015). Core samples had p < {CORE_P} for one cluster."
+        f"The subtypes of {listed(labels.columns, 12)} were linked by Jaccard indices where they overlapped "
+        f"(hypergeometric FDR < {scan.alpha:g}), and grouped by Markov clustering at inflation "
+        f"{INFLATIONS[position]}, with {scan.repeats:,} resamples of 80% (seed {scan.seed}; after Guinney 2015). "
+        f"Core samples had p < {CORE_P} for one cluster."
     )
     if scan.edges.empty:
         headline = (
@@ -214,8 +216,8 @@ def choose_consensus(
         headline = "There is no consensus: no group of subtypes spans more than half of the systems."
     else:
         headline = (
-            f"The {labels.shape[1]} systems agree on {counted(len(major), 'consensus subtype')}, and {calls.count():,} of "
-            f"{len(labels):,} samples ({calls.notna().mean():.0%}) are core members of one."
+            f"The {labels.shape[1]} systems agree on {counted(len(major), 'consensus subtype')}, and "
+            f"{calls.count():,} of {len(labels):,} samples ({calls.notna().mean():.0%}) are core members of one."
         )
     notes = ["With under 100 samples, real links often fail the test. Read this network with care."] * (
         len(labels) < 100

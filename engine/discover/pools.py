@@ -11,7 +11,7 @@ from ..compare.follow_up import follow_up
 from ..compare.gene_sets import GeneSets, as_sets
 from ..compare.kaplan_meier import logrank_each
 from ..errors import InputError
-from ..grouping import Grouping, as_grouping
+from ..grouping import Grouping, as_grouping, level_name
 from ..progress import Progress, part, silent
 from ..result import Result, counted, listed
 from .bicluster_annotation import OTHER_P, UNCLASSIFIED, class_members, enriched_sets, enrichment_p, outcome_endpoints
@@ -34,7 +34,7 @@ class DataSet:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PieMap(Result):
     pools: pd.DataFrame
-    """By data set and pool: biclusters, expected by chance, p and `beyond chance`. A pool that a data set lacks has no row."""
+    """By data set and pool: biclusters, expected by chance, p and `beyond chance`. A missing pool has no row."""
     sectors: pd.DataFrame
     """Rows of row, pool, data set, bicluster, hits, genes, share and p, from the pool's best bicluster."""
     rows: pd.Series
@@ -50,7 +50,7 @@ def split_cohort(cohort: Cohort, column: str) -> list[Cohort]:
     if not (sizes >= LEAST_SAMPLES).any():
         raise InputError(f"No level of {column} has the {LEAST_SAMPLES} tumours that biclusters need.")
     return [
-        replace(cohort.subset(labels.index[labels == level]), name=f"{column} {level}")
+        replace(cohort.subset(labels.index[labels == level]), name=level_name(column, level))
         for level in sizes.index[sizes >= LEAST_SAMPLES]
     ]
 
@@ -151,7 +151,8 @@ def pie_map(data_sets: Sequence[DataSet], sets: GeneSets | str = "Hallmark", *, 
             parts.append(own.drop_duplicates(["side", "gene set"]).assign(pool=pool, **{"data set": data.cohort.name}))
     if not parts or (sectors := pd.concat(parts, ignore_index=True)).empty:
         raise InputError(
-            f"No bicluster of these data sets is enriched for a set of {sets.name}, so there is no map. Try other gene sets."
+            f"No bicluster of these data sets is enriched for a set of {sets.name}, so there is no map. Try other "
+            "gene sets."
         )
     sectors = sectors.assign(
         row=sectors["gene set"] + " (" + sectors["side"] + ")",
@@ -191,8 +192,10 @@ def pie_map(data_sets: Sequence[DataSet], sets: GeneSets | str = "Hallmark", *, 
         if found
         else f"{counted(len(shown), 'gene set')} are hit by the biclusters of some pool.",
         notes=(
-            "A pool is the biclusters linked to a group or an outcome. One that is no larger than shuffling makes it draws no sectors.",
+            "A pool is the biclusters linked to a group or an outcome. One that is no larger than shuffling makes "
+            "it draws no sectors.",
         ),
-        method=f"{data_sets[0].found.method} Biclusters were pooled by their links to groups and outcomes (p < {OTHER_P}); pools had to "
-        f"exceed {PERMUTATIONS} permutations (p ≤ 0.02, seed 0), and were tested for {sets.name} gene sets.",
+        method=f"{data_sets[0].found.method} Biclusters were pooled by their links to groups and outcomes (p < "
+        f"{OTHER_P}); pools had to exceed {PERMUTATIONS} permutations (p ≤ 0.02, seed 0), and were tested for "
+        f"{sets.name} gene sets.",
     )

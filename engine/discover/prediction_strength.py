@@ -16,7 +16,7 @@ LEAST_SAMPLES, _MOST_SAMPLES = 20, 2000
 
 
 def prediction_strengths(cohort: Cohort, groupings: Sequence[Grouping]) -> pd.DataFrame:
-    """By method and cohort: of the pairs in a de novo cluster, the share that the method keeps together, in the worst cluster.
+    """By method and cohort: the share of pairs that it keeps together, in the worst de novo cluster.
 
     Clusters are k-means on the method's own genes, with as many clusters as it has classes. From 0.8 is robust.
     """

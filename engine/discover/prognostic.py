@@ -56,7 +56,8 @@ def usual_covariates(cohort: Cohort) -> list[str]:
 def training_half(patients: FollowUp, seed: int) -> pd.Series:
     if patients.table["event"].sum() < LEAST_EVENTS:
         raise InputError(
-            f"Learning from half of the patients and testing on the others needs at least {LEAST_EVENTS} events; there are {patients.events_text()}."
+            f"Learning from half of the patients and testing on the others needs at least {LEAST_EVENTS} events; "
+            f"there are {patients.events_text()}."
         )
     return pd.Series(folds(patients.table, seed, 2) == 0, patients.table.index)
 
@@ -125,8 +126,10 @@ def prognostic_subtypes(
     rows, screened = screen.pop("row")[screen["used"]].to_numpy(), screen.attrs["screened"]
     after = f" and after adjusting for {listed(adjust, 8)}" * bool(adjust)
     account = (
-        f"In {counted(len(train), 'training patient')} (a random half, seed {seed}), {len(screen):,} of {counted(screened, noun)} had Cox p < {SCREEN_P} "
-        f"for {name} alone{f', and {len(rows):,}{after[4:]}' * bool(adjust)}; about {screened * SCREEN_P:,.0f} would pass alone by chance."
+        f"In {counted(len(train), 'training patient')} (a random half, seed {seed}), {len(screen):,} of "
+        f"{counted(screened, noun)} had Cox p < {SCREEN_P} for {name} "
+        f"alone{f', and {len(rows):,}{after[4:]}' * bool(adjust)}; about {screened * SCREEN_P:,.0f} would pass alone "
+        "by chance."
     )
     if len(rows) < LEAST_CLUSTERED:
         return PrognosticSubtypes(
@@ -144,7 +147,7 @@ def prognostic_subtypes(
         seed=seed,
         progress=part(progress, 0.4, 1),
     )
-    k = k if k in clusters.groupings else clusters.best_k
+    k = k if k and k in clusters.groupings else clusters.best_k
     trained = replace(
         clusters.groupings[k], name=f"Prognostic clusters (k = {k})", shaped_by=frozenset(cohort.patients[train.index])
     )
@@ -154,18 +157,22 @@ def prognostic_subtypes(
     risk = members.loc[test.index].to_numpy() @ fit_cox(risk_sets(train), members.loc[train.index], ridge=2).coef
     known = labels[test.index].notna().to_numpy()
     p = trend_p(test[known], risk[known])
-    method = f"{account} {trained.method} The other {len(test):,} patients were assigned to the nearest cluster, and tested by a one-sided log-rank test for trend."
+    method = (
+        f"{account} {trained.method} The other {len(test):,} patients were assigned to the nearest cluster, and "
+        "tested by a one-sided log-rank test for trend."
+    )
     return PrognosticSubtypes(
         screen=screen,
         held_out_p=p,
         clusters=clusters,
         grouping=replace(trained, labels=labels, table=pd.DataFrame(), method=method),
         model=model,
-        headline=f"The {k} clusters {'foretell' if p < 0.05 else 'do not clearly foretell'} {name} in the {len(test):,} held-out patients "
-        f"({p_text(p)}; {patients.events_text(test)}).",
+        headline=f"The {k} clusters {'foretell' if p < 0.05 else 'do not clearly foretell'} {name} in the "
+        f"{len(test):,} held-out patients ({p_text(p)}; {patients.events_text(test)}).",
         notes=(
             account,
-            "The training patients' own curves would differ even in pure noise, so only held-out patients are tested, here and on the Survival page.",
+            "The training patients' own curves would differ even in pure noise, so only held-out patients are "
+            "tested, here and on the Survival page.",
         ),
         method=method,
     )

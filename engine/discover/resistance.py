@@ -48,7 +48,7 @@ def _conditions(table: pd.DataFrame, treated: np.ndarray, inside: np.ndarray) ->
 
 def _agglomerate(table: pd.DataFrame, treated: np.ndarray, inside: pd.DataFrame) -> list[list[str]]:
     """Merge the closest two groups whose shared samples are resistant while their own are not, until none can be."""
-    groups = {(name,): column.to_numpy() == 1 for name, column in inside.items()}
+    groups: dict[tuple[str, ...], np.ndarray] = {(name,): column.to_numpy() == 1 for name, column in inside.items()}
     while True:
         pairs = sorted(
             combinations(groups, 2),
@@ -74,8 +74,10 @@ def find_resistance(cohort: Cohort, found: Biclusters, starts: pd.Series, *, lan
     given = (starts[later.index] <= landmark).to_numpy()
     if min(given.sum(), (~given).sum()) < LEAST_TREATED or later["event"][given].sum() < LEAST_DEATHS:
         raise InputError(
-            f"There are too few patients to look for resistance to {starts.name}: of those followed past {landmark:g} months, {given.sum():,} "
-            f"were treated by then ({later['event'][given].sum()} died) and {(~given).sum():,} were not. It takes {LEAST_TREATED} of each, and {LEAST_DEATHS} deaths among the treated."
+            f"There are too few patients to look for resistance to {starts.name}: of those followed past "
+            f"{landmark:g} months, {given.sum():,} were treated by then ({later['event'][given].sum()} died) and "
+            f"{(~given).sum():,} were not. It takes {LEAST_TREATED} of each, and {LEAST_DEATHS} deaths among the "
+            "treated."
         )
     treated, inside = starts[table.index].notna().to_numpy(), found.members.loc[table.index]
     among, within = _conditions(table, treated, inside.to_numpy())
@@ -103,17 +105,19 @@ def find_resistance(cohort: Cohort, found: Biclusters, starts: pd.Series, *, lan
     return Resistance(
         table=result,
         groups=named,
-        headline=f"{counted(result['candidate'].count(), 'bicluster is a candidate', 'biclusters are candidates')} for resistance to {starts.name}, in "
-        f"{counted(len(named), 'group')}; {held.sum() or 'none'} of them held up in the {evidence} (FDR < 0.1)."
+        headline=f"{counted(result['candidate'].count(), 'bicluster is a candidate', 'biclusters are candidates')} "
+        f"for resistance to {starts.name}, in {counted(len(named), 'group')}; {held.sum() or 'none'} of "
+        f"them held up in the {evidence} (FDR < 0.1)."
         if named
         else f"No bicluster is a candidate for resistance to {starts.name} ({treated.sum():,} treated patients).",
         notes=(
-            "Treated patients have later stages, and lived long enough to be treated, so the paper's two tests only suggest candidates. "
-            f"The evidence is the {evidence}, with its FDR over all biclusters.",
+            "Treated patients have later stages, and lived long enough to be treated, so the paper's two tests only "
+            f"suggest candidates. The evidence is the {evidence}, with its FDR over all biclusters.",
             "A patient with no record of this treatment counts as untreated, though some records are simply missing.",
         ),
-        method=f"Candidates fared worse than other patients given {starts.name} (log-rank p < {AMONG_TREATED_P}) and than their own untreated patients "
-        f"(p < {WITHIN_BLOCK_P}), and were tested by a Cox model's {evidence}.",
+        method=f"Candidates fared worse than other patients given {starts.name} (log-rank p < {AMONG_TREATED_P}) and "
+        f"than their own untreated patients (p < {WITHIN_BLOCK_P}), and were tested by a Cox model's "
+        f"{evidence}.",
     )
 
 
@@ -138,7 +142,8 @@ def check_against_drug(models: Cohort, drug: str, sides: pd.Series) -> DrugCheck
     z, side = z[complete], sides.reindex(models.gene_rows.index[complete], fill_value=0).to_numpy()
     if len(response) < 8 or response.nunique() < 2 or np.count_nonzero(side) < 5:
         raise InputError(
-            f"This check needs 8 models with a response to {drug}, and 5 of the group's genes; there are {len(response)} and {np.count_nonzero(side)}."
+            f"This check needs 8 models with a response to {drug}, and 5 of the group's genes; there are "
+            f"{len(response)} and {np.count_nonzero(side)}."
         )
     y = standardise_rows(response.to_numpy(float)[None])[0] / (len(response) - 1)
     score = side @ z / np.count_nonzero(side)
@@ -149,7 +154,9 @@ def check_against_drug(models: Cohort, drug: str, sides: pd.Series) -> DrugCheck
             {"correlation": z @ y, "side": side}, models.symbols[models.gene_rows][complete].rename("gene")
         ),
         p=p,
-        headline=f"In {counted(len(response), 'model')} of {models.name}, the group's genes {'go' if p < 0.05 else 'do not clearly go'} with resistance to {drug} ({p_text(p)}).",
+        headline=f"In {counted(len(response), 'model')} of {models.name}, the group's genes "
+        f"{'go' if p < 0.05 else 'do not clearly go'} with resistance to {drug} ({p_text(p)}).",
         notes=("A higher response value, such as IC50, is taken to mean more resistant.",),
-        method=f"The mean signed correlation of the genes with the response to {drug} was compared with 1,999 permutations of the models (seed 0).",
+        method=f"The mean signed correlation of the genes with the response to {drug} was compared with 1,999 "
+        "permutations of the models (seed 0).",
     )

@@ -67,7 +67,8 @@ def build_risk_score(
     markers = markers[markers["cluster"] == cluster].head(MOST_SITES)
     if len(markers) < 2:
         raise InputError(
-            f"{cluster or 'Each cluster'} has fewer than two specific {noun}s in the training patients, so there is nothing to build a score on."
+            f"{cluster or 'Each cluster'} has fewer than two specific {noun}s in the training patients, so there is "
+            "nothing to build a score on."
         )
     values = feature_rows(cohort, markers["row"].to_numpy())[train.index]
     values = pd.DataFrame(impute_knn(values.to_numpy(), fallback="feature"), values.index, values.columns)
@@ -80,8 +81,9 @@ def build_risk_score(
     higher = sides == values.mean().groupby(sides).mean().idxmax()
     shaped_by = frozenset(cohort.patients[train.index])
     method = (
-        f"A {'ridge-penalised ' * bool(penalised)}Cox model of {NAMES[patients.endpoint]} was fitted on {counted(len(values), noun)} specific to {cluster}, in "
-        f"{counted(len(train), 'training patient')} ({patients.events_text(train)}); the cut-off is their median score."
+        f"A {'ridge-penalised ' * bool(penalised)}Cox model of {NAMES[patients.endpoint]} was fitted on "
+        f"{counted(len(values), noun)} specific to {cluster}, in {counted(len(train), 'training patient')} "
+        f"({patients.events_text(train)}); the cut-off is their median score."
     )
     return BuiltScore(
         model=Model(
@@ -110,7 +112,8 @@ def score_evidence(cohort: Cohort, scored: RiskScores, endpoint: str = "OS") -> 
     table = patients.table.assign(score=scored.scores)
     if table["event"].sum() < 2:
         raise InputError(
-            f"This score cannot be tested here: among the patients who had no part in it there are {patients.events_text()}."
+            "This score cannot be tested here: among the patients who had no part in it there are "
+            f"{patients.events_text()}."
         )
     score = table["score"].to_numpy()
     curves = [curve for months in (12, 36, 60) if (curve := time_roc(table, score, months)) is not None]
@@ -119,8 +122,10 @@ def score_evidence(cohort: Cohort, scored: RiskScores, endpoint: str = "OS") -> 
         table=table.drop(columns="stratum").sort_values("score"),
         roc=pd.concat(curves) if curves else pd.DataFrame(),
         p=p,
-        headline=f"In {counted(len(table), 'patient')} who had no part in it, the score {'foretells' if p < 0.05 else 'does not clearly foretell'} "
-        f"{NAMES[patients.endpoint]} (concordance {concordance(table, score):.2f}; one-sided {p_text(p)}; {patients.events_text()}).",
+        headline=f"In {counted(len(table), 'patient')} who had no part in it, the score "
+        f"{'foretells' if p < 0.05 else 'does not clearly foretell'} {NAMES[patients.endpoint]} "
+        f"(concordance {concordance(table, score):.2f}; one-sided {p_text(p)}; {patients.events_text()}).",
         notes=(*patients.notes, *scored.notes),
-        method=f"{scored.method} It was tested on other patients by the one-sided score test, Harrell's C and time-dependent ROC (Uno 2007).",
+        method=f"{scored.method} It was tested on other patients by the one-sided score test, Harrell's C and "
+        "time-dependent ROC (Uno 2007).",
     )

@@ -83,7 +83,7 @@ def matrix(
     marks: pd.DataFrame | None = None,
     **layout: Any,
 ) -> go.Figure:
-    """A small table as colours: from minus to plus `limit`, or else from zero. Cells show `marks`, or numbers in `form`."""
+    """A table as colours: within ±`limit`, or from zero. Cells show `marks`, or numbers in `form`."""
     rows, columns = ([plain(name) for name in axis] for axis in table.axes)
     scale = (
         {"colorscale": SEQUENTIAL, "zmin": 0}
@@ -104,7 +104,14 @@ def matrix(
         xgap=1,
         ygap=1,
         showscale=bool(legend),
-        colorbar={"title": legend, "thickness": 14, "lenmode": "pixels", "len": 220, "y": 1, "yanchor": "top"},
+        colorbar={
+            "title": {"text": legend, "side": "right"},
+            "thickness": 14,
+            "lenmode": "pixels",
+            "len": 220,
+            "y": 1,
+            "yanchor": "top",
+        },
         hovertemplate="%{y}, %{x}: %{z:.3~g}<extra></extra>",
         hoverongaps=False,
         **scale,

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..grouping import NO_CALL
-from .theme import DIVERGING, colours, plain, styled
+from ..grouping import NO_CALL, level_name
+from .theme import CUSTOMARY, DIVERGING, colours, faded, plain, styled
 
 MOST_COLUMNS = 1500
 STRIP_PIXELS = 20
+_TRACK_HUES = ("#44AA99", "#7A5FD0", "#A6761D", "#AA4499")
 
 
 def grouped_heatmap(
@@ -60,7 +61,10 @@ def grouped_heatmap(
     strips = {"": (groups[samples], colours(levels))}
     for name, track in (tracks or {}).items():
         shown = track.reindex(samples).astype("category")
-        strips[name] = (shown.astype("str"), colours([str(level) for level in shown.cat.categories]))
+        strips[name] = (
+            shown.astype("str"),
+            _shades(list(map(str, shown.cat.categories)), _TRACK_HUES[len(strips) % len(_TRACK_HUES)]),
+        )
     for row, (name, (strip, palette)) in enumerate(strips.items()):
         _add_strip(figure, strip, palette, names, row, name)
 
@@ -95,6 +99,13 @@ def grouped_heatmap(
     )
 
 
+def _shades(levels: list[str], hue: str) -> dict[str, str]:
+    """One hue for a track, so that it cannot be taken for the groups; known subtypes keep their own colours."""
+    if all(level in CUSTOMARY for level in levels) or len(levels) > 5:
+        return colours(levels)
+    return {level: faded(hue, 0.2 + 0.8 * i / max(len(levels) - 1, 1)) for i, level in enumerate(levels)}
+
+
 def _distinct(names: list[str]) -> list[str]:
     """Repeated names padded with invisible characters, since a category axis would merge them."""
     repeats = pd.Series(names).groupby(names).cumcount()
@@ -107,7 +118,7 @@ def _add_strip(
     for level, colour in palette.items():
         members = np.flatnonzero(strip == level)
         if len(members):
-            label = plain(f"{track}: {level}" if track else level)
+            label = plain(level_name(track, level))
             figure.add_bar(
                 x=[names[i] for i in members],
                 y=np.full(len(members), 0.9, dtype=np.float32),

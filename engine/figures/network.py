@@ -91,9 +91,15 @@ def subtype_graph(network: SubtypeNetwork) -> go.Figure:
         for e in edges.itertuples()
     ]
     figure.add_scatter(
-        x=middles[:, 0], y=middles[:, 1], mode="markers", marker={"size": 7, "color": RULE}, hovertext=about, hoverinfo="text",
-        customdata=edges[["first", "second"]].to_numpy().tolist(), showlegend=False,
-    )  # fmt: skip
+        x=middles[:, 0],
+        y=middles[:, 1],
+        mode="markers",
+        marker={"size": 7, "color": RULE},
+        hovertext=about,
+        hoverinfo="text",
+        customdata=edges[["first", "second"]].to_numpy().tolist(),
+        showlegend=False,
+    )
     for i, (system, own) in enumerate(nodes.groupby("system", sort=False)):
         side = np.cos(places["angle"][own.index])
         figure.add_scatter(
@@ -160,10 +166,18 @@ def label_strip(network: SubtypeNetwork) -> go.Figure:
     words = pd.concat([network.consensus.labels, labels], axis=1).iloc[shown].fillna("none").map(plain).to_numpy().T
     figure = go.Figure(
         go.Heatmap(
-            z=codes.to_numpy()[shown].T, x=[plain(name) for name in labels.index[shown]], y=[plain(name) + " " for name in clusters], text=words,
-            zmin=-0.5, zmax=len(order) - 0.5, colorscale=scale, showscale=False, ygap=4, hovertemplate="%{x}: %{text}<extra></extra>",
+            z=codes.to_numpy()[shown].T,
+            x=[plain(name) for name in labels.index[shown]],
+            y=[plain(name) + " " for name in clusters],
+            text=words,
+            zmin=-0.5,
+            zmax=len(order) - 0.5,
+            colorscale=scale,
+            showscale=False,
+            ygap=4,
+            hovertemplate="%{x}: %{text}<extra></extra>",
         )
-    )  # fmt: skip
+    )
     for name in order:
         figure.add_scatter(
             x=[None],

@@ -126,7 +126,8 @@ def pie_map_figure(result: PieMap) -> go.Figure:
         selected={"marker": {"opacity": 0}},
         customdata=list(range(len(sectors))),
         hovertext=[
-            f"<b>{plain(row)}</b><br>{plain(pool)}, {plain(data)}<br>Bicluster {name}: {hits} of {genes} genes ({share:.0%}), p = {p:.0e}"
+            f"<b>{plain(row)}</b><br>{plain(pool)}, {plain(data)}<br>Bicluster {name}: {hits} of {genes} genes "
+            f"({share:.0%}), p = {p:.0e}"
             for row, pool, data, name, hits, genes, share, p in sectors.itertuples(index=False)
         ],
         hoverinfo="text",

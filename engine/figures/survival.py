@@ -23,7 +23,8 @@ def _ticks(end: float) -> np.ndarray:
 
 
 def _curves(result: SurvivalComparison, *, bands: bool, dashed: bool, legend: bool = True) -> list[go.Scatter]:
-    palette, traces = colours(result.by.levels), []
+    palette = colours(result.by.levels)
+    traces: list[go.Scatter] = []
     for i, (label, steps) in enumerate(result.curves.items()):
         x, y, colour = np.r_[0, steps.index], np.r_[1, steps["survival"]], palette[label]
         shared = {"legendgroup": plain(label), "showlegend": False, "hoverinfo": "skip"}
@@ -66,7 +67,7 @@ def kaplan_meier(
     end = zoom or max(1.0, *(steps.index[-1] for steps in result.curves.values()))
     ticks, palette, count = _ticks(end), colours(result.by.levels), len(result.curves)
     figure = go.Figure(_curves(result, bands=bands and count <= 6, dashed=dashed))
-    for row, (label, steps) in enumerate(result.curves.items()):
+    for row, steps in enumerate(result.curves.values()):
         at_risk = km.at_times(steps, ticks)["at_risk"].astype(int).astype(str).tolist()
         figure.add_scatter(
             x=ticks,
@@ -146,8 +147,18 @@ def facets(results: Mapping[str, SurvivalComparison], *, zoom: float | None = No
     )
 
 
+def facet_table(results: Mapping[str, SurvivalComparison]) -> pd.DataFrame:
+    return pd.concat({name: curve_table(result) for name, result in results.items()}, names=["panel"]).droplevel(1)
+
+
 def curve_table(result: SurvivalComparison) -> pd.DataFrame:
     return pd.concat(result.curves, names=["group"]).reset_index()
+
+
+def _contrast_name(term: str, level: str, reference: str) -> str:
+    if not level:
+        return f"{term}, per unit"
+    return f"{term}: " * (not level.startswith(term)) + f"{level} vs {reference}"
 
 
 def forest(terms: pd.DataFrame, *, title: str) -> go.Figure:
@@ -155,9 +166,7 @@ def forest(terms: pd.DataFrame, *, title: str) -> go.Figure:
     several = terms["model"].nunique() > 1
     terms = terms.iloc[np.argsort(terms.groupby(["term", "level"], sort=False).ngroup(), kind="stable")]
     names = [
-        plain(f"{row.term}: {row.level} vs {row.reference}" if row.level else f"{row.term}, per unit")
-        + f" ({row.model.lower()})" * several
-        + "  "
+        plain(_contrast_name(row.term, row.level, row.reference)) + f" ({row.model.lower()})" * several + "  "
         for row in terms.itertuples()
     ]
     numbers = [

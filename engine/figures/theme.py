@@ -29,22 +29,22 @@ RULE = "rgba(128,128,128,0.6)"
 """For reference lines and outlines."""
 GRID = "rgba(128,128,128,0.18)"
 DIVERGING = [[0.0, "#2166AC"], [0.25, "#92C5DE"], [0.5, "#F7F7F7"], [0.75, "#F4A582"], [1.0, "#B2182B"]]
-SEQUENTIAL = [[0.0, "#F7FBFF"], [0.5, "#6BAED6"], [1.0, "#08306B"]]
+SEQUENTIAL: list[list[Any]] = [[0.0, "#F7FBFF"], [0.5, "#6BAED6"], [1.0, "#08306B"]]
 
-_CUSTOMARY = {
+CUSTOMARY = {
     **{"CMS1": ORANGE, "CMS2": BLUE, "CMS3": PINK, "CMS4": GREEN},
     **{"IMR": ORANGE, "DIF": BLUE, "PRO": PINK, "MES": GREEN},
-    **{"Low": BLUE, "High": RED, NO_CALL: GREY},
+    **{"Low": BLUE, "High": RED, "Outside": GREY, "Inside": RED, NO_CALL: GREY},
 }
-_AXIS = {"gridcolor": GRID, "linecolor": RULE, "zeroline": False, "automargin": True}
+_AXIS = {"gridcolor": GRID, "linecolor": RULE, "zeroline": False, "automargin": True, "title": {"standoff": 8}}
 
 
 def colours(levels: Sequence[str]) -> dict[str, str]:
     """A colour for each level and for `NO_CALL`. Pass all of a grouping's levels, shown or not."""
-    taken = {_CUSTOMARY.get(level) for level in levels}
+    taken = {CUSTOMARY.get(level) for level in levels}
     free = [colour for colour in PALETTE if colour not in taken]
-    others = [level for level in levels if level not in _CUSTOMARY]
-    chosen = _CUSTOMARY | {level: free[i % len(free)] for i, level in enumerate(others)}
+    others = [level for level in levels if level not in CUSTOMARY]
+    chosen = CUSTOMARY | {level: free[i % len(free)] for i, level in enumerate(others)}
     return {level: chosen[level] for level in (*levels, NO_CALL)}
 
 

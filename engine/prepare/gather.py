@@ -58,8 +58,8 @@ def _no_matrix(tables: list[Table]) -> InputError:
     if not first.top:
         return InputError(f"{first.name} has a header but no values.")
     return InputError(
-        f"{first.name} does not look like a matrix of genes by samples: its columns are {listed(filter(None, first.header))}. "
-        "If it describes patients, give it as the clinical sheet."
+        f"{first.name} does not look like a matrix of genes by samples: its columns are "
+        f"{listed(filter(None, first.header))}. If it describes patients, give it as the clinical sheet."
     )
 
 

@@ -70,8 +70,8 @@ def _respelt(name: str, known: dict[str, int]) -> int:
         return known[entrez]
     if re.fullmatch(r"\dE\+0\d", name):
         return known.get(f"{float(name):.0f}", -1)
-    guesses = (excel_gene(name), name.replace(".", "-"), re.split(r" ?///|\|", name)[0], name.removeprefix("'"))
-    guesses += (name[1:],) * bool(re.fullmatch(r"X\d+_.*AT", name))
+    guesses = [excel_gene(name), name.replace(".", "-"), re.split(r" ?///|\|", name)[0], name.removeprefix("'")]
+    guesses += [name[1:]] * bool(re.fullmatch(r"X\d+_.*AT", name))
     return next((known[guess] for guess in guesses if guess in known), -1)
 
 

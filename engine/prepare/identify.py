@@ -15,8 +15,9 @@ def refuse_other_kinds(matrix: Matrix) -> None:
     ids = matrix.values.index[:: len(matrix.values) // 3000 + 1]
     if ids.str.match(r"ENST\d|[NX][MR]_\d|uc\d{3}[a-z]{3}").mean() > 0.5:
         raise InputError(
-            f"The rows of {matrix.name} are transcripts, such as {ids[len(ids) // 2]}, and subtypes are defined on genes. "
-            "Use the gene-level file (quant.genes.sf or genes.results), or sum each gene's transcripts with tximport."
+            f"The rows of {matrix.name} are transcripts, such as {ids[len(ids) // 2]}, and subtypes are defined on "
+            "genes. Use the gene-level file (quant.genes.sf or genes.results), or sum each gene's transcripts with "
+            "tximport."
         )
     every = matrix.values.index
     spelt_as_mouse = (
@@ -25,8 +26,8 @@ def refuse_other_kinds(matrix: Matrix) -> None:
     only_human = spelt_as_mouse and every.str.match(r"(?i)TP53$|HLA-|C\d+orf|ZNF\d").any()
     if ids.str.match(r"ENS(MUS|RNO)G").mean() > 0.5 or (spelt_as_mouse and not only_human):
         raise InputError(
-            f"The rows of {matrix.name} look like mouse or rat genes, such as {ids[len(ids) // 2]}. The subtypes are human: "
-            "translate the rows to their human orthologues first. Human symbols are written in capitals."
+            f"The rows of {matrix.name} look like mouse or rat genes, such as {ids[len(ids) // 2]}. The subtypes are "
+            "human: translate the rows to their human orthologues first. Human symbols are written in capitals."
         )
     samples, some = matrix.values.columns, matrix.values.to_numpy()[:, :: matrix.values.shape[1] // 50 + 1]
     sparse = (
@@ -37,8 +38,8 @@ def refuse_other_kinds(matrix: Matrix) -> None:
     )
     if sparse or samples.str.contains(r"[ACGT]{14,}").mean() > 0.5:
         raise InputError(
-            f"{matrix.name} looks like single cells: {(some == 0).mean():.0%} of its values are zero. Subtypes describe "
-            "whole tumours, so sum each tumour's cells into one column (pseudobulk) and load that."
+            f"{matrix.name} looks like single cells: {(some == 0).mean():.0%} of its values are zero. Subtypes "
+            "describe whole tumours, so sum each tumour's cells into one column (pseudobulk) and load that."
         )
 
 

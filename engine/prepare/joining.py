@@ -59,7 +59,7 @@ def with_row_names(sheet: pd.DataFrame) -> pd.DataFrame:
     if sheet.index.name is None and pd.api.types.is_integer_dtype(sheet.index):
         return table
     label = unused_name(str(sheet.index.name or "sample"), names)
-    return pd.concat([pd.Series(sheet.index.get_level_values(0), name=label), table], axis=1)
+    return pd.concat([pd.DataFrame({label: sheet.index.get_level_values(0)}), table], axis=1)
 
 
 def _tidy(sheet: pd.DataFrame) -> pd.DataFrame:
@@ -131,10 +131,8 @@ def _best_join(table: pd.DataFrame, sheet: pd.DataFrame, id_columns: Sequence[st
 def _no_match(table: pd.DataFrame, sheet: pd.DataFrame, column: str) -> InputError:
     theirs = listed(as_text(sheet[column]).dropna().head(2)) or "nothing"
     return InputError(
-        f"None of the {counted(len(table), 'sample')} appears in the clinical sheet. The samples have names "
-        "like "
-        f"{listed(table.index[:2])}; the sheet's column {column} has {theirs}. Give the sheet a column that "
-        "holds "
+        f"None of the {counted(len(table), 'sample')} appears in the clinical sheet. The samples have names like "
+        f"{listed(table.index[:2])}; the sheet's column {column} has {theirs}. Give the sheet a column that holds "
         "the samples' names."
     )
 

@@ -142,8 +142,7 @@ def _features_by_samples(table: pd.DataFrame, column: str | None, ids: list[str]
     feature = next((name for name in rest if name not in numeric), None)
     if feature is None or not numeric:
         raise InputError(
-            "This table has several rows a sample. For mutations, choose that kind of data; otherwise it "
-            "needs "
+            "This table has several rows a sample. For mutations, choose that kind of data; otherwise it needs "
             "three columns: the sample, the gene or drug, and a number."
         )
     value = next((name for name in numeric if says("ic 50|auc|value|response", words(name))), numeric[-1])

@@ -13,12 +13,12 @@ from .genes import annotate
 from .headings import heading, names_patients, names_samples, words
 
 GENE_HEADING = re.compile(
-    r"((hugo|hgnc|ncbi|external|official|approved) )?(genes?|entrez ?(gene)?|ensembl( gene)?|ensg|probe ?(set)?|feature|"
-    r"locus ?link|symbol|hybridization|composite element)( ?(ids?|names?|symbols?|ref))?|id ref"
+    r"((hugo|hgnc|ncbi|external|official|approved) )?(genes?|entrez ?(gene)?|ensembl( gene)?|ensg|probe ?(set)?|"
+    r"feature|locus ?link|symbol|hybridization|composite element)( ?(ids?|names?|symbols?|ref))?|id ref"
 )
 _ANNOTATION = re.compile(
-    r"(gene |effective |exon |transcript )?(chr(om(osome)?)?( name)?|seqnames?|(start|end|stop)( position)?|strand|length|"
-    r"width|(bio)?type|description|gc( content)?|cytoband|position|genomic coordinate|map ?info)|"
+    r"(gene |effective |exon |transcript )?(chr(om(osome)?)?( name)?|seqnames?|(start|end|stop)( position)?|strand|"
+    r"length|width|(bio)?type|description|gc( content)?|cytoband|position|genomic coordinate|map ?info)|"
     r"(row |grand )?(total|sum|mean|average|avg|median|sd|stdev|variance|min|max)( (counts?|reads|expression))?|"
     r"base mean|log ?(2 )?(fc|fold change|cpm)|lfc se|p ?(value|val|adj)|adj p val|fdr|q ?value|ave expr|"
     r".*(detection( pval)?|abs call)"
@@ -28,7 +28,9 @@ _CLINICAL = re.compile(
 )
 _ONE_SAMPLE = ("unstranded", "expected_count")
 """The column of counts in a GDC and in an RSEM file."""
-_PROBE = re.compile(r"(cg|ch\.|rs|ENS[A-Z]*[GT]|ILMN_|A_\d\d_P|N[MR]_)\d+.*|.*_at|N_unmapped", re.IGNORECASE)
+_PROBE = re.compile(
+    r"(cg|ch\.|rs|ENS[A-Z]*[GT]|ILMN_|A_\d\d_P|N[MR]_)\d+.*|.*_at|N_(unmapped|multimapping)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,9 @@ def share_of_genes(names: list[str]) -> float:
     names = [name for name in names if name]
     if not names or is_numbering(names):
         return 0.0
-    known = annotate(names)["entrez"].notna().to_numpy()
+    # Sample names such as S1 and P12 are also old names of genes.
+    symbols = annotate(names)["symbol"]
+    known = (symbols.notna() & (symbols.eq(names) | ~pd.Series(names).str.fullmatch(r"[A-Za-z]{1,2}-?\d+"))).to_numpy()
     return float((known | [_PROBE.fullmatch(name) is not None for name in names]).mean())
 
 
@@ -81,7 +85,9 @@ def find_layout(table: Table, *, samples_in_rows: bool | None = None) -> Layout 
         any(names_samples(header[i]) or names_patients(header[i]) for i in naming[:1]) and words(header[0]) != "id"
     )
     if samples_in_rows is None:
-        samples_in_rows = across > 0.5 and (by_sample or across * len(numeric) > down * table.rows)
+        samples_in_rows = across > 0.5 and (
+            (by_sample and table.rows < 5000 and len(numeric) > 20) or across * len(numeric) > down * table.rows
+        )
         samples_in_rows |= max(across, down) < 0.2 and len(numeric) > max(1000, table.rows)
         if not samples_in_rows and _is_sheet(table, numeric, down, by_sample):
             return None
@@ -135,8 +141,10 @@ def _is_sheet(table: Table, numeric: list[int], genes: float, by_sample: bool) -
         return False
     if "variant classification" in map(words, table.header[:60]):
         return True
-    if by_sample or any(_is_clinical(name) for name in table.header[:60]):
-        return genes < 0.5 or by_sample or not GENE_HEADING.fullmatch(words(table.header[0]))
+    if any(_is_clinical(name) for name in table.header[:60]):
+        return not GENE_HEADING.fullmatch(words(table.header[0])) and (genes < 0.5 or table.rows < 5000)
+    if by_sample:  # which Xena also writes above its genes
+        return genes < 0.7 or (table.top[0][0].isdigit() and table.rows < 5000)
     named = any(GENE_HEADING.fullmatch(words(name)) for name in table.header[:3])
     return genes < 0.2 and not named and (table.rows < 100 or len(numeric) < len(table.header) / 2)
 

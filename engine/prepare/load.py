@@ -65,7 +65,10 @@ def measure(
     def framed(values: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(values, raw.index, raw.columns, copy=False)
 
-    size = f"Read {counted(len(raw), 'row')} and {counted(raw.shape[1], 'sample')} from {matrix.name.replace('The table', 'the table')}."
+    size = (
+        f"Read {counted(len(raw), 'row')} and {counted(raw.shape[1], 'sample')} from "
+        f"{matrix.name.replace('The table', 'the table')}."
+    )
     cohort = Cohort(
         name="Cohort" if matrix.name == "The table" else stem(matrix.name.partition(" (")[0]),
         samples=pd.DataFrame(index=raw.columns),

@@ -134,11 +134,10 @@ def _id_column(labels: pd.DataFrame, header: list[str], layout: Layout) -> int:
     """The first column that names the rows, passing over empty columns and row numbers."""
     filled = [i for i in labels if (labels[i] != "").mean() > 0.3]
     for i in filled:
-        if not is_numbering(labels[i].head(200).tolist()) and (
-            i < layout.numbers[0] or GENE_HEADING.fullmatch(words(header[i])) or i == filled[-1]
-        ):
-            if not layout.samples_in_rows or labels[i].nunique() > len(labels) / 2:
-                return int(i)
+        placed = i < layout.numbers[0] or GENE_HEADING.fullmatch(words(header[i])) or i == filled[-1]
+        distinct = not layout.samples_in_rows or labels[i].nunique() > len(labels) / 2
+        if placed and distinct and not is_numbering(labels[i].head(200).tolist()):
+            return int(i)
     if filled and (layout.samples_in_rows or GENE_HEADING.fullmatch(words(header[filled[0]]))):
         return int(filled[0])
     raise InputError(f"The rows of {layout.table.name} have no names. Add a first column of gene symbols or ids.")

@@ -62,10 +62,9 @@ def merge_expression(
     )
     if keep.sum() < LEAST_GENES:
         raise InputError(
-            f"Only {int(keep.sum())} of the {len(keep):,} genes in common behave alike in these cohorts. "
-            "They may be "
-            "different tissues, or too small. Merge without the gene filter, or combine subtypes and "
-            "clinical rows alone."
+            f"Only {int(keep.sum())} of the {len(keep):,} genes in common behave alike in these cohorts. They may be "
+            "different tissues, or too small. Merge without the gene filter, or combine subtypes and clinical rows "
+            "alone."
         )
     progress(0.85, "Mapping the samples")
     steps = {"Before": before[keep], "After": after[keep]}
@@ -116,9 +115,8 @@ def _check(stacked: Cohort, protect: str | None) -> None:
             raise InputError(f"{source.name} has no gene expression to merge. {way_out}")
         if len(source) < LEAST_FOR_OUTLIERS:
             raise InputError(
-                f"{source.name} has {counted(len(source), 'tumour')}, and a cohort's own bias can be "
-                "measured "
-                f"only from {LEAST_FOR_OUTLIERS} or more. {way_out}"
+                f"{source.name} has {counted(len(source), 'tumour')}, and a cohort's own bias can be measured only "
+                f"from {LEAST_FOR_OUTLIERS} or more. {way_out}"
             )
     if protect is not None and protect not in stacked.clinical_columns:
         raise InputError(f"There is no column {protect} to protect. There are {listed(stacked.clinical_columns, 12)}.")
@@ -148,12 +146,10 @@ def _method(outliers: int, screened: bool, protect: str | None, filtered: bool, 
     sentences = [
         "Expression was aggregated after Guinney 2015.",
         f"Outliers were removed from each cohort ({outliers:,} in all)." if screened else "",
-        f"For each of {len(keep):,} genes in common, rows were chosen by their correlation of correlations "
-        "with up to "
-        f"{REFERENCE_GENES:,} variable genes.",
+        f"For each of {len(keep):,} genes in common, rows were chosen by their correlation of correlations with up "
+        f"to {REFERENCE_GENES:,} variable genes.",
         f"Cohort effects were removed with ComBat (Johnson 2007){f', protecting {protect}' if protect else ''}.",
-        f"The {int(keep.sum()):,} genes kept had a correlation of correlations above {LEAST_AGREEMENT} and "
-        "a 5th to "
+        f"The {int(keep.sum()):,} genes kept had a correlation of correlations above {LEAST_AGREEMENT} and a 5th to "
         f"95th percentile range above {LEAST_RANGE} in every cohort."
         if filtered
         else f"The {int(keep.sum()):,} genes that vary in every cohort were kept.",

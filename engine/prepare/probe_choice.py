@@ -26,8 +26,7 @@ def choose_probes(cohorts: Sequence[Cohort], progress: Progress = silent) -> tup
     genes = reduce(pd.Index.intersection, (pd.Index(found["gene"].unique()) for found in probes))
     if len(genes) < LEAST_GENES:
         raise InputError(
-            f"These cohorts have only {len(genes)} recognised genes in common, too few to merge their "
-            "expression. "
+            f"These cohorts have only {len(genes)} recognised genes in common, too few to merge their expression. "
             "Combine their subtypes and clinical rows alone."
         )
     probes = [found[found["gene"].isin(genes)] for found in probes]

@@ -67,8 +67,7 @@ def check_quality(cohort: Cohort) -> Quality:
         notes=_notes(table, len(whole)),
         method="Outlying samples had an unusual distribution of values (Kolmogorov-Smirnov distance beyond 1.5 "
         "interquartile ranges) and lay far from the others gene by gene or on the first two principal "
-        "components "
-        "(Guinney 2015), or lay beyond 5 interquartile ranges gene by gene.",
+        "components (Guinney 2015), or lay beyond 5 interquartile ranges gene by gene.",
     )
 
 

@@ -113,6 +113,7 @@ def _relative_scale(some: np.ndarray, usual: np.ndarray) -> str | None:
 def _count_transform(seen: np.ndarray) -> tuple[float, float] | None:
     """The base and offset that turn the smallest values back into whole numbers, if any do."""
     seen = seen[:: len(seen) // 400_000 + 1]
+    seen = seen[seen > seen.min(initial=np.inf)]  # zeros are whole under any transform
     for base in _BASES.values():
         for offset in (1.0, 0.5, 0.25, 0.0):
             counts = base ** seen.clip(max=40) - offset

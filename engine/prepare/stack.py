@@ -169,7 +169,7 @@ def _endpoints(parts: list[Cohort], mapping: pd.DataFrame) -> tuple[dict[str, pd
 
 def _layers(parts: list[Cohort]) -> dict[str, Layer]:
     """Mutations pool, with a gene unknown where a cohort lacks it. Other layers are on each study's own scale."""
-    layers = {}
+    layers: dict[str, Layer] = {}
     mutations = []
     for part in parts:
         own = next((layer for layer in part.layers.values() if layer.kind == "mutation"), None)

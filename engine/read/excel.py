@@ -20,7 +20,7 @@ def read_workbook(file: File) -> list[Table]:
             sheets = {}
             for about in workbook.sheets_metadata:
                 if about.visible == SheetVisibleEnum.Visible:
-                    sheet = workbook.get_sheet_by_name(about.name)
+                    sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
                     limits.check_cells(file.name, sheet.height * sheet.width)
                     sheets[about.name] = [[_text(cell) for cell in row] for row in sheet.to_python()]
     except (InputError, KeyboardInterrupt):

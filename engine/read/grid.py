@@ -91,7 +91,7 @@ def find_header(name: str, rows: Rows) -> tuple[int, list[str]]:
     def has_numbers(i: int) -> bool:
         return any(map(is_number, rows[i][1:]))
 
-    wide = [i for i in body if cells[i] >= max(min(2, typical), typical - 1, 1) or not rows[i][0] and typical == 2]
+    wide = [i for i in body if cells[i] >= max(min(2, typical), typical - 1, 1) or (not rows[i][0] and typical == 2)]
     position = wide[0] if wide else body[0]
     for later in wide[1:6]:
         if cells[later] <= cells[position] or has_numbers(later) or not rows[position][0]:

@@ -1,6 +1,7 @@
 """Any source to its tables, by what the bytes are and not by the file's name."""
 
 from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -14,8 +15,8 @@ from .geo import is_series_matrix, read_series_matrix
 from .grid import Table, table_of_frame
 from .text import as_utf8, read_text
 
-Source = FileSource | pd.DataFrame
-Sources = Source | Sequence[Source]
+Source: TypeAlias = FileSource | pd.DataFrame
+Sources: TypeAlias = Source | Sequence[Source]
 
 _EXPLAINED = {
     b"version https://git-lfs": "is a Git LFS pointer, not the data. Use the site's download button, or git lfs pull.",
@@ -28,7 +29,7 @@ _EXPLAINED = {
 
 
 def each(sources: Sources | None) -> list[Source]:
-    return [] if sources is None else list(sources) if isinstance(sources, list | tuple) else [sources]  # type: ignore[list-item]
+    return [] if sources is None else list(sources) if isinstance(sources, list | tuple) else [sources]
 
 
 def read_tables(sources: Sources) -> Iterator[Table]:

@@ -26,7 +26,10 @@ def as_utf8(file: File) -> bytes:
     """The file as UTF-8 with plain line ends. Plain ASCII, as large matrices are, is not copied."""
     content = file.content
     if not content.isascii() or b"\0" in content[:4096]:
-        content = str(from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best() or "\0").encode()
+        readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1)
+        content = str(
+            min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default="\0")
+        ).encode()
     if any(byte < 9 for byte in content[:4096]):
         raise InputError(f"{file.name} is not a table. Save it as CSV, tab-separated text, Excel, Parquet or RDS.")
     return content if b"\n" in content[:_HEAD_BYTES] else content.replace(b"\r", b"\n")
@@ -58,7 +61,8 @@ def _delimiter(lines: list[str]) -> str:
 def read_text(name: str, content: bytes, *, start: int = 0, end: int | None = None) -> Table:
     """The table between two offsets of UTF-8 text."""
     end = len(content) if end is None else end
-    stream, raw = io.BytesIO(content), []
+    stream = io.BytesIO(content)
+    raw: list[bytes] = []
     stream.seek(start)
     while len(raw) < TOP_ROWS and stream.tell() < end and (len(raw) < 12 or stream.tell() - start < _HEAD_BYTES):
         raw.append(stream.readline(20 * limits.MOST_FEATURES))

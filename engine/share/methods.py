@@ -1,7 +1,9 @@
 """The methods paragraph, and the lines of Python that compute the pins again."""
 
+import re
 from collections.abc import Sequence
 from importlib.metadata import version
+from itertools import count
 
 from ..cohort import Cohort
 from ..prepare.scale import SCALES, scale_step
@@ -23,7 +25,10 @@ def input_text(cohort: Cohort) -> str:
     text = f"{cohort.name} has {counted(len(cohort), 'sample')}"
     if cohort.has_values:
         step = scale_step(cohort.uploaded_scale)
-        text += f" and {counted(len(cohort.values), 'feature')}, given as {SCALES[cohort.uploaded_scale]}{f' and {step}' * bool(step)}"
+        text += (
+            f" and {counted(len(cohort.values), 'feature')}, given as {SCALES[cohort.uploaded_scale]}"
+            f"{f' and {step}' * bool(step)}"
+        )
     left = {"normal sample": int(cohort.is_normal.sum()), "outlying or empty sample": len(cohort.excluded)}
     return text + "." + "".join(f" Left out: {counted(n, what)}." for what, n in left.items() if n)
 
@@ -38,4 +43,8 @@ def methods_paragraph(pins: Sequence[Pin]) -> str:
 def script(pins: Sequence[Pin]) -> str:
     lines = dict.fromkeys(line for pin in pins for line in pin.code)
     imports = sorted(line for line in lines if line.startswith("from "))
-    return "\n".join([PREAMBLE, *imports, "", *(line for line in lines if line not in imports)])
+    code = "\n".join([PREAMBLE, *imports, "", *(line for line in lines if line not in imports)])
+    names: dict[str, str] = {}
+    for variable, stem in dict.fromkeys(re.findall(r"(?m)^(([a-z_]+)_[0-9a-f]{12}) = ", code)):
+        names[variable] = next(name for n in count(1) if (name := f"{stem}_{n}") not in names.values())
+    return re.sub(r"\b[a-z_]+_[0-9a-f]{12}\b", lambda found: names.get(found[0], found[0]), code)

@@ -66,7 +66,8 @@ def open_project(path: Place) -> Project:
             header = json.loads(archive.read(_HEADER))
             if header["format"] > FORMAT:
                 raise InputError(
-                    f"This project was saved by a newer Subtype Explorer ({header.get('written by')}). Upgrade to open it."
+                    f"This project was saved by a newer Subtype Explorer ({header.get('written by')}). Upgrade to "
+                    "open it."
                 )
             project = decode(header["project"], cache(lambda name: array_from_bytes(archive.read(name))))
         _check(project)

@@ -59,7 +59,7 @@ class Recipe:
 
     def _named(self, stem: str, expression: str) -> str:
         """The same expression always gets the same variable, so that the pins' lines can be merged."""
-        name = f"{stem}_{digest(expression)[:3]}"
+        name = f"{stem}_{digest(expression)[:12]}"
         self._lines.append(f"{name} = {expression}")
         return name
 
@@ -73,7 +73,8 @@ class Recipe:
             self._whole = False
         elif name not in import_module(_PACKAGE).__all__:
             self._lines.append(
-                f"from subtype_explorer.engine{function.__module__.removeprefix(_PACKAGE)} import {name.partition('.')[0]}"
+                f"from subtype_explorer.engine{function.__module__.removeprefix(_PACKAGE)} import "
+                f"{name.partition('.')[0]}"
             )
             return name
         return f"engine.{name}"
@@ -130,8 +131,8 @@ class Recipe:
                 if part is value:
                     return f"{self._expression(call.value)}.{name}"
         for cohort, saved in self._project.groupings.items() if isinstance(value, Grouping) else ():
-            if saved.get(value.name) is value:
-                return self._saved("grouping", f"groupings[{cohort!r}][{value.name!r}]")
+            for name in (name for name, grouping in saved.items() if grouping is value):
+                return self._saved("grouping", f"groupings[{cohort!r}][{name!r}]")
         return next(
             (
                 self._saved("model", f"models[{name!r}]")
@@ -146,7 +147,10 @@ class Recipe:
             return f"[{', '.join(map(self._expression, value))}]"
         if dataclasses.is_dataclass(value) and not isinstance(value, Result | Cohort):
             changed = (f for f in dataclasses.fields(value) if getattr(value, f.name) is not f.default)
-            return f"{self._callable(type(value))}({', '.join(f'{f.name}={self._expression(getattr(value, f.name))}' for f in changed)})"
+            return (
+                f"{self._callable(type(value))}("
+                f"{', '.join(f'{f.name}={self._expression(getattr(value, f.name))}' for f in changed)})"
+            )
         if isinstance(value, Cohort):
             self._methods.append(input_text(value))
         self._whole = False

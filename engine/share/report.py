@@ -67,6 +67,11 @@ def html_report(pins: Sequence[Pin], title: str) -> str:
         for pin in pins
     ]
     return template.render(
-        title=title, today=date.today(), sections=sections, figures=[figure_of(pin) for pin in pins],
-        methods=methods_paragraph(pins), script=script(pins), plotly=get_plotlyjs(),
-    )  # fmt: skip
+        title=title,
+        today=date.today(),
+        sections=sections,
+        figures=[figure_of(pin) for pin in pins],
+        methods=methods_paragraph(pins),
+        script=script(pins),
+        plotly=get_plotlyjs(),
+    )

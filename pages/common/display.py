@@ -66,8 +66,14 @@ def show_table(frame: pd.DataFrame, *, name: str, source: object = None, **grid:
         for column, values in frame.select_dtypes("floating").items()
     }
     formats = {column: {**own, "label": _HEADINGS.get(column)} for column, own in formats.items()}
-    options = {"hide_index": not any(frame.index.names), "placeholder": "", "key": f"table-{key}", **grid}
-    event = st.dataframe(frame, **options | {"column_config": formats | (grid.get("column_config") or {})})
+    options: dict[str, Any] = {
+        "hide_index": not any(frame.index.names),
+        "placeholder": "",
+        "key": f"table-{key}",
+        **grid,
+    }
+    options["column_config"] = formats | (grid.get("column_config") or {})
+    event = st.dataframe(frame, **options)
     with st.container(horizontal=True, horizontal_alignment="right", key=f"tools-for-{key}"):
         _offer_csv(frame, name, f"csv-{key}")
         pin_button(name, key=f"pin-table-{key}", figure=None, table=frame, source=source)

@@ -47,7 +47,7 @@ def run_job(function: Callable[..., T], /, *args: Any, label: str, **kwargs: Any
             jobs[label] = _Job(call, key)
         if jobs[label].cancelled:
             st.info(text(f"{label}: cancelled."))
-            st.button("Start again", key=f"restart {label}", on_click=jobs.pop, args=(label, None))
+            st.button("Start again", key=f"restart {label}", on_click=jobs.__delitem__, args=(label,))
             st.stop()
         _watch(jobs[label], label)
         return value_or_stop(keep(key, jobs.pop(label).future.result()))

@@ -77,7 +77,7 @@ def named_grouping(cohort: Cohort, name: str) -> Grouping:
     return groupings().get(name) or remember(as_grouping, cohort, name)
 
 
-def pick_grouping(cohort: Cohort, *, label: str = "Compare") -> Grouping:
+def pick_grouping(cohort: Cohort, *, label: str = "Compare", width: int = 320) -> Grouping:
     """The grouping in force. A cohort that has none yet gets its default subtypes first."""
     ensure_subtypes()
     names = grouping_names(cohort)
@@ -88,7 +88,7 @@ def pick_grouping(cohort: Cohort, *, label: str = "Compare") -> Grouping:
         )
         st.stop()
     hint = "Subtypes, saved groups and clinical columns. The choice holds on every page."
-    name = pick_stored(label, names, choices(), "grouping", help=hint, width=320)
+    name = pick_stored(label, names, choices(), "grouping", help=hint, width=width)
     choose_grouping(name)
     return named_grouping(cohort, name)
 
@@ -139,7 +139,7 @@ def pick_gene_sets(*, default: str = PANEL, key: str) -> GeneSets | str:
                 shown=lambda name: (
                     name + " (needs a download)" * (name in DOWNLOADED and not is_present(file_of(name)))
                 ),
-                width=260,
+                width=200,
             )
     return remember(from_model, own[name]) if name in own else name
 

@@ -37,7 +37,7 @@ def open_example() -> None:
 def require_cohort(*, values: bool = False, sources: bool = False, normals: bool = False, needs: str = "") -> Cohort:
     """The filtered tumours of the cohort in force. Without any, say what is needed and end the page.
 
-    `values` asks for a matrix, for which those of a combined cohort's `sources` may do; `normals` keeps normal tissue in.
+    `values` asks for a matrix, for which a combined cohort's `sources` may do; `normals` keeps normal tissue in.
     """
     cohort = whole_cohort()
     if cohort is None or (values and not (cohort.has_values or (sources and cohort.sources))):

@@ -38,7 +38,7 @@ def _edit_filters(cohort: Cohort) -> None:
         else:
             everything = [float(values.min()), float(values.max())]
             st.session_state[key] = tuple(filters().get(name, everything))
-            st.slider("Keep", *everything, key=key, on_change=_store, args=(name, key, everything))
+            st.slider("Keep", everything[0], everything[1], key=key, on_change=_store, args=(name, key, everything))
         st.caption("Subtypes stay those called on the whole cohort.")
         st.button("Clear all filters", on_click=lambda: filters().clear(), disabled=not filters())
 

@@ -13,43 +13,48 @@ from pathlib import Path
 from .autosave import autosave
 
 _SLOW_IMPORTS = (
-    "engine.classifiers.classify",
     "plotly.subplots",
+    "scipy.linalg",
+    "scipy.optimize",
     "scipy.stats",
     "lifelines",
     "sklearn.neighbors",
     "numba",
 )
-_quiet = threading.Condition()
-_running = 0
-_warming = threading.Lock()
+_PAUSE_SECONDS = 1.5
+
+
+class _Runs:
+    """How many pages are running, and since when none has."""
+
+    lock, warming = threading.Lock(), threading.Lock()
+    count, last_ended = 0, 0.0
 
 
 @contextlib.contextmanager
 def visit() -> Iterator[None]:
-    global _running
-    with _quiet:
-        _running += 1
+    with _Runs.lock:
+        _Runs.count += 1
     try:
         with autosave():
             yield
     finally:
-        with _quiet:
-            _running -= 1
-            _quiet.notify()
-        if not os.environ.get("SUBTYPE_EXPLORER_NO_WARM_UP") and _warming.acquire(blocking=False):
+        with _Runs.lock:
+            _Runs.count, _Runs.last_ended = _Runs.count - 1, time.monotonic()
+        if not os.environ.get("SUBTYPE_EXPLORER_NO_WARM_UP") and _Runs.warming.acquire(blocking=False):
             threading.Thread(target=_warm_up, daemon=True).start()
 
 
 def _warm_up() -> None:
     """Import slow libraries while no page runs, since two threads importing at once can see half a module."""
-    for name in _SLOW_IMPORTS:
+    waiting = list(_SLOW_IMPORTS)
+    while waiting:
         time.sleep(0.1)
-        with _quiet:
-            _quiet.wait_for(lambda: not _running)
-            importlib.import_module(name)
+        with _Runs.lock:
+            if not _Runs.count and time.monotonic() - _Runs.last_ended > _PAUSE_SECONDS:
+                importlib.import_module(waiting.pop(0))
     # Compiling holds Python's lock for a minute, so another process fills numba's cache on disk.
-    command = [sys.executable, "-m", "engine.compile"]
+    quiet = subprocess.DEVNULL
     subprocess.run(
-        command, cwd=Path(__file__).parents[2], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False
+        [sys.executable, "-m", "engine.compile"], cwd=Path(__file__).parents[2], stdout=quiet, stderr=quiet, check=False
     )

@@ -56,7 +56,8 @@ def show_one(cohort: Cohort, found: Biclusters, annotation: Annotation, by: Grou
             st.markdown(
                 "#### "
                 + ui.text(
-                    f"{name} of {cohort.name}: {high:,} high and {low:,} low genes in {len(bicluster.samples):,} tumours"
+                    f"{name} of {cohort.name}: {high:,} high and {low:,} low genes in {len(bicluster.samples):,} "
+                    "tumours"
                 ),
                 width="content",
             )
@@ -75,7 +76,7 @@ def show_one(cohort: Cohort, found: Biclusters, annotation: Annotation, by: Grou
             grouping.labels,
             grouping.levels,
             title=f"The clearest genes of {name}",
-            tracks=by and {by.name: by.labels},
+            tracks={by.name: by.labels} if by else None,
         )
         ui.show_figure(figure, name=f"Bicluster {name}", data=z, source=found)
         genes = pd.DataFrame(
@@ -83,7 +84,7 @@ def show_one(cohort: Cohort, found: Biclusters, annotation: Annotation, by: Grou
             bicluster.genes.rename("gene"),
         )
         for (title, table), column in zip(
-            {"Genes": genes, "Gene sets": sets, "Links": links}.items(), st.columns([2, 4, 3]), strict=True
+            {"Genes": genes, "Gene sets": sets, "Links": links}.items(), st.columns([3, 7, 4]), strict=True
         ):
             with column:
                 st.markdown(f"**{title}**" + ": none" * table.empty)

@@ -19,7 +19,8 @@ def show(cohort: Cohort, found: Biclusters, by: Grouping | None, sets: GeneSets 
     starts = ui.remember(treatment_starts, cohort, example_treatments() if from_example else None)
     if not starts.shape[1]:
         st.info(
-            "This needs to know who was treated. Add a sheet with a column such as 'drugs' (their names) or 'chemotherapy' (yes or no)."
+            "This needs to know who was treated. Add a sheet with a column such as 'drugs' (their names) or "
+            "'chemotherapy' (yes or no)."
         )
         return
     with st.container(horizontal=True):
@@ -47,7 +48,8 @@ def _check_in_models(cohort: Cohort, found: Biclusters, result: Resistance, trea
     }
     if not panels:
         st.caption(
-            "To check a group's genes against measured drug response, load cell lines or organoids and add their IC50 table under More data."
+            "To check a group's genes against measured drug response, load cell lines or organoids and add their "
+            "IC50 table under More data."
         )
         return
     groups = result.groups | {name: [name] for name in result.table.index[:10]}

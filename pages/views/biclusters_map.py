@@ -54,7 +54,7 @@ def pick_data_sets(cohort: Cohort, by: Grouping | None) -> tuple[list[tuple[Coho
         ui.choices(),
         "data sets",
         shown=lambda n: f"Each {n}" if n in columns else n,
-        width=260,
+        width=210,
     )
     if name == _LOADED:
         return [(other.tumours, _labelled(other, by)) for other in loaded[:MOST_DATA_SETS]], False

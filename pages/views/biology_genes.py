@@ -58,8 +58,8 @@ def show_scores(cohort: Cohort, by: Grouping) -> None:
     scores = ui.remember(set_scores, cohort, sets)
     name = ui.pick_stored("Score", list(scores.index), ui.choices(), "score", width=360)
     medians = scores.loc[name].groupby(by.of(cohort), observed=True).median()
-    if len(medians) > 1:
-        ui.show_headline(f"{name} is highest in {medians.idxmax()} and lowest in {medians.idxmin()}.")
+    ranked = f"{name} is highest in {medians.idxmax()} and lowest in {medians.idxmin()}." if len(medians) > 1 else ""
+    ui.show_headline(ranked or f"{name} cannot be compared: there are not two {by.name} groups.")
     ui.show_notes(
         ["Each sample's ssGSEA score for a set of marker genes. It compares samples, and is no share of cells."]
     )

@@ -7,6 +7,7 @@ from engine.cohort import Cohort
 from engine.compare import agreement
 from engine.compare.margins import hazards_by_margin, stored_calls
 from engine.figures import charts
+from engine.figures.theme import plain
 from engine.grouping import Grouping
 from pages import common as ui
 from pages.views import classification_method
@@ -64,8 +65,13 @@ def show_comparison(cohort: Cohort, calls: Grouping) -> None:
         for other, column in zip(groupings[1:], st.columns(2) * len(groupings), strict=False):
             with column:
                 counts = agreement.cross_table(cohort, calls, other)
-                axes = {"yaxis_title": charts.plain(calls.name), "xaxis_title": charts.plain(other.name)}
-                figure = charts.matrix(counts, title=f"Samples by both calls (n = {len(cohort):,})", form="d", **axes)
+                figure = charts.matrix(
+                    counts,
+                    title=f"Samples by both calls (n = {len(cohort):,})",
+                    form="d",
+                    yaxis_title=plain(calls.name),
+                    xaxis_title=plain(other.name),
+                )
                 ui.show_figure(figure, name=f"{calls.name} against {other.name}", data=counts, source=found)
         if len(found.differences):
             ui.show_table(found.differences, name="Samples on which the methods differ", source=found)
@@ -92,7 +98,8 @@ def show_comparison(cohort: Cohort, calls: Grouping) -> None:
         from engine.discover.prediction_strength import prediction_strengths
 
         st.markdown(
-            "Of the pairs of tumours that cluster together afresh, the share that each method also keeps together. From 0.8 is robust."
+            "Of the pairs of tumours that cluster together afresh, the share that each method also keeps together. "
+            "From 0.8 is robust."
         )
         ui.show_table(ui.remember(prediction_strengths, cohort, groupings), name="Prediction strength")
 

@@ -94,7 +94,7 @@ def find(request: Request) -> Found:
         clusters = ui.run_job(
             consensus_cluster, request.cohort, features=request.features, masks=request.masks, label="Clustering"
         )
-        k = request.k if request.k in clusters.groupings else clusters.best_k
+        k = request.k if request.k and request.k in clusters.groupings else clusters.best_k
         found = Found(clusters, k, clusters.groupings[k], None)
     else:
         options = {"adjust": request.adjust, "k": request.k, "masks": request.masks}

@@ -93,7 +93,8 @@ def show_markers(request: Request) -> None:
         return
     counts = markers["cluster"].value_counts()
     ui.show_headline(
-        f"{counted(len(markers), str(markers.index.name))} set a cluster apart; {counts.index[0]} has most ({counts.iloc[0]:,})."
+        f"{counted(len(markers), str(markers.index.name))} set a cluster apart; {counts.index[0]} has most "
+        f"({counts.iloc[0]:,})."
     )
     ui.show_notes(["The clusters were drawn from these same values, so the FDR describes them and proves nothing."])
     ordered = values.loc[markers.sort_values(["cluster", "direction"], kind="stable").index]
@@ -114,7 +115,8 @@ def show_markers(request: Request) -> None:
         other = expression[st.selectbox("In the same patients of", list(expression), width=320)]
         if (paired := ui.attempt(paired_expression, cohort, markers, other)) is not None:
             st.markdown(
-                f"For {(paired['correlation'] < -0.3).sum():,} of {len(paired):,} sites, more methylation goes with clearly less expression (r < −0.3)."
+                f"For {(paired['correlation'] < -0.3).sum():,} of {len(paired):,} sites, more methylation goes with "
+                "clearly less expression (r < −0.3)."
             )
             ui.show_table(paired, name="Methylation against expression")
     st.markdown("#### Their gene sets")

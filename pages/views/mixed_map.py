@@ -69,7 +69,8 @@ def show(cohort: Cohort, by: Grouping, mixtures: Mixtures) -> None:
     )
     ui.show_notes(
         [
-            "A diamond is a mixed sample: filled with its nearest group and ringed with its second. Click a point for its card, or lasso several.",
+            "A diamond is a mixed sample: filled with its nearest group and ringed with its second. Click a point "
+            "for its card, or lasso several.",
             *embedding.notes,
         ]
     )

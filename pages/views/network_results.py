@@ -22,7 +22,8 @@ def show_graph(network: SubtypeNetwork) -> None:
         selection_mode="points",
     )
     st.caption(
-        "A circle is a subtype, sized by its samples. A thicker line is a larger overlap. Click a circle, or the dot on a line, for its samples."
+        "A circle is a subtype, sized by its samples. A thicker line is a larger overlap. Click a circle, or the "
+        "dot on a line, for its samples."
     )
     for ends in ui.picked(event)[:1]:
         if max(ends) < len(nodes):
@@ -39,7 +40,9 @@ def show_graph(network: SubtypeNetwork) -> None:
 
 
 def show_samples(network: SubtypeNetwork) -> None:
-    table = network.consensus.table.rename(columns={"call": "consensus"}).join(network.labels, rsuffix=" (system)")
+    table = network.consensus.table.rename(columns={"call": "consensus"}).join(
+        network.labels, suffixes=("", " (system)")
+    )
     ui.show_figure(figures.label_strip(network), name="Labels by sample", data=table, source=network)
     ui.show_figure(figures.patient_graph(network), name="Patient network", data=table, source=network)
     ui.show_table(table.rename_axis("sample"), name="Core samples", source=network)

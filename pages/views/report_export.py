@@ -22,9 +22,10 @@ export default async function ({ data, setTriggerValue }) {
   while (!window.Plotly) await new Promise((resume) => setTimeout(resume, 100));
   const pictures = {};
   for (const [position, figure] of Object.entries(data.figures)) {
-    const layout = { ...figure.layout, paper_bgcolor: "white", font: { size: 16, color: "#222222", family: "Arial, sans-serif" } };
-    const size = { width: 1200, height: Math.max(layout.height ?? 0, 540) };
-    pictures[position] = await window.Plotly.toImage({ data: figure.data, layout }, { format: "png", scale: 2, ...size });
+    const font = { size: 16, color: "#222222", family: "Arial, sans-serif" };
+    const layout = { ...figure.layout, paper_bgcolor: "white", font };
+    const image = { format: "png", scale: 2, width: 1200, height: Math.max(layout.height ?? 0, 540) };
+    pictures[position] = await window.Plotly.toImage({ data: figure.data, layout }, image);
   }
   setTriggerValue("drawn", { request: data.request, pictures });
 }
@@ -65,7 +66,7 @@ def _pictures(pins: list[Pin]) -> dict[int, bytes] | None:
         request,
         {int(i): base64.b64decode(url.partition(",")[2]) for i, url in answer["pictures"].items()},
     )
-    st.rerun()
+    return st.session_state["pictures"][1]
 
 
 def show_exports(pins: list[Pin]) -> None:
@@ -84,13 +85,10 @@ def show_exports(pins: list[Pin]) -> None:
             label, make, name, on_click="ignore", icon=":material/download:", disabled=label.endswith("…"), key=name
         )
     st.caption("The report opens in any browser without a network. For a PDF, print it from there.")
-    left, right = st.columns(2, gap="medium")
-    with left:
-        st.markdown("#### Methods")
-        st.markdown(ui.text(methods_paragraph(pins)))
-    with right:
-        st.markdown("#### The same in Python")
-        st.code(script(pins), wrap_lines=True)
+    st.markdown("#### Methods")
+    st.markdown(ui.text(methods_paragraph(pins)))
+    st.markdown("#### The same in Python")
+    st.code(script(pins), wrap_lines=True)
 
 
 def show_project() -> None:

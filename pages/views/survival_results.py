@@ -130,7 +130,12 @@ def show_subgroups(q: Question) -> None:
     if found:
         ui.show_result(found)
     if panels := ui.attempt(survival_facets, q.cohort, q.by, column, q.endpoint, rules=q.rules):
-        ui.show_figure(figures.facets(panels, zoom=q.zoom), name=f"Survival by {q.by.name} and {column}", source=found)
+        ui.show_figure(
+            figures.facets(panels, zoom=q.zoom),
+            name=f"Survival by {q.by.name} and {column}",
+            data=figures.facet_table(panels),
+            source=found,
+        )
     if found:
         figure = figures.forest(found.terms, title=f"Hazard ratios within each level of {column}")
         ui.show_figure(figure, name=f"Hazard ratios by {column}", data=found.terms, source=found)
@@ -149,7 +154,8 @@ def show_screen(q: Question) -> None:
     )
     found = int((table["fdr"] < 0.05).sum())
     ui.show_headline(
-        f"{f'{found:,}' if found else 'None'} of {table['p'].count():,} genes go with {NAMES[q.endpoint]} at a false discovery rate of 5% ({table.attrs['events']})."
+        f"{f'{found:,}' if found else 'None'} of {table['p'].count():,} genes go with {NAMES[q.endpoint]} at a false "
+        f"discovery rate of 5% ({table.attrs['events']})."
     )
     ui.show_notes(
         [*table.attrs["notes"], "A gene picked from this list looks better in these patients than it will in others."]

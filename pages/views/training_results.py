@@ -39,7 +39,8 @@ def show_performance(trained: Trained) -> None:
         else f"is {trained.cycle_consistency:.0%}"
     )
     st.markdown(
-        f"**Cycle consistency** {cycle}: the share of labels that come back after passing to other patients and through a second model on other genes."
+        f"**Cycle consistency** {cycle}: the share of labels that come back after passing to other patients and "
+        "through a second model on other genes."
     )
     if len(trained.by_cohort):
         ui.show_table(trained.by_cohort, name="Leave one cohort out", source=trained)
@@ -50,6 +51,7 @@ def show_performance(trained: Trained) -> None:
 
 
 def show_saved() -> None:
+    ui.show_headline("Open a classifier, and it joins the methods on the Classification page.")
     left, right = st.columns(2)
     with left:
         models = [
@@ -73,6 +75,6 @@ def show_saved() -> None:
                     "Remove",
                     key=f"remove model {name}",
                     type="tertiary",
-                    on_click=ui.project().models.pop,
-                    args=(name, None),
+                    on_click=ui.project().models.__delitem__,
+                    args=(name,),
                 )

@@ -1,5 +1,7 @@
 """Combining cohorts, with the screen that aligns their columns."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -37,7 +39,7 @@ def show(_: Cohort) -> None:
         ],
         horizontal=True,
     )
-    options = {"alignment": _map_columns(cohorts), "count_once": _show_overlap(cohorts)}
+    options: dict[str, Any] = {"alignment": _map_columns(cohorts), "count_once": _show_overlap(cohorts)}
     merging = _merge_options(options["alignment"]) if purpose == MERGE else None
     name = st.text_input("Name of the combined cohort", " + ".join(names), width=520).strip()
     request = digest(names, options, merging, name)

@@ -40,11 +40,7 @@ def show() -> None:
             st.caption("The sheet is kept for the next matrix that you drop.", width="content")
             st.button("Open the sheet on its own", on_click=open_waiting_sheets)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button(
-            "Open the example",
-            type="secondary" if ui.project().cohorts else "primary",
-            help="436 real colon tumours from TCGA",
-        ):
+        if st.button("Open the example", type="secondary" if ui.project().cohorts else "primary"):
             ui.open_example()
             st.switch_page(ui.page_path("classification"))
         offer_resume()

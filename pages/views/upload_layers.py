@@ -19,7 +19,8 @@ def _attach(cohort: Cohort, table: pd.DataFrame, kind: LayerKind | None, name: s
 
 def show(cohort: Cohort) -> None:
     st.markdown(
-        "Add mutations, copy number, protein, miRNA, methylation or drug response. The Biology page compares them by subtype."
+        "Add mutations, copy number, protein, miRNA, methylation or drug response. The Biology page compares them "
+        "by subtype."
     )
     kind = st.selectbox("Kind of data", [_AUTOMATIC, *KINDS], width=260)
     if files := ui.take_files("A MAF, or a table with a row or a column for each sample", key="layer"):

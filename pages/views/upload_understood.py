@@ -40,9 +40,14 @@ def show(cohort: Cohort) -> None:
         with _line(take("^The values are"), "scale"):
             key = f"scale {cohort.name} {cohort.uploaded_scale}"
             st.selectbox(
-                "The values are", list(SCALES), list(SCALES).index(cohort.uploaded_scale), format_func=SCALES.__getitem__, key=key, width=480,
+                "The values are",
+                list(SCALES),
+                list(SCALES).index(cohort.uploaded_scale),
+                format_func=SCALES.__getitem__,
+                key=key,
+                width=480,
                 on_change=lambda: revise(cohort, scale=st.session_state[key]),
-            )  # fmt: skip
+            )
     if draft.clinical and draft.clinical.joins:
         with _line(take("^Matched|^Set aside|^Stage was") or [f"The sheet has {len(cohort):,} samples."], "columns"):
             _edit_columns(cohort, draft)

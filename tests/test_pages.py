@@ -1,0 +1,71 @@
+"""Every view of every page, on cohorts that lack something."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import engine
+from engine.prepare.stack import stack_cohorts
+from pages.common.navigation import SECTIONS
+
+PAGES = [page for pages in SECTIONS.values() for page in pages]
+
+
+@cache
+def small():
+    example = engine.example_cohort()
+    return engine.load_cohort(example.values.iloc[::5, :70], clinical=example.samples[:70], scale="log2", name="Small")
+
+
+def changed(**columns):
+    return replace(small(), samples=small().samples.assign(**columns))
+
+
+def noise(low, high, prefix):
+    values = np.random.default_rng(0).uniform(low, high, (300, 70))
+    return engine.load_cohort(
+        pd.DataFrame(values, [f"{prefix}{i:08}" for i in range(300)], small().samples.index), clinical=small().samples
+    )
+
+
+COHORTS = {
+    "ordinary": small,
+    "one sample": lambda: small().subset(small().samples.index[:1]),
+    "five samples": lambda: small().subset(small().samples.index[:5]),
+    "no sheet": lambda: engine.load_cohort(small().values, scale="log2"),
+    "sheet alone": lambda: engine.load_cohort(clinical=small().samples),
+    "no events": lambda: changed(OS_event=0.0, RFS_event=0.0),
+    "no calls": lambda: replace(small(), values=small().values.apply(np.random.default_rng(0).permutation)),
+    "unknown genes": lambda: noise(2, 12, "row"),
+    "methylation": lambda: noise(0, 1, "cg"),
+    "only normals": lambda: changed(tissue="normal"),
+    "stacked": lambda: stack_cohorts(
+        [replace(small().subset(small().samples.index[i::2]), name=f"Half {i}") for i in (0, 1)]
+    ),
+}
+
+
+def says_something(app):
+    return bool(len(app.main.subheader) + len(app.main.info) + len(app.main.warning) + len(app.main.markdown))
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_without_data_a_page_offers_the_example(open_page, page):
+    assert "Open the example" in [button.label for button in open_page(page).button]
+
+
+@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("kind", COHORTS)
+def test_every_view_says_something_useful(open_page, monkeypatch, page, kind):
+    monkeypatch.delenv("SUBTYPE_EXPLORER_DATA")  # as with no network
+    app = open_page(page, COHORTS[kind]())
+    assert says_something(app)
+    for view in app.segmented_control[0].options[1:] if len(app.segmented_control) else ():
+        app.segmented_control[0].set_value(view).run()
+        if app.exception:
+            pytest.fail(f"{view}: {app.exception[0].message} {app.exception[0].stack_trace[-3:]}")
+        useful = says_something(app) or len(app.dataframe) or len(app.text_area) or len(app.metric)
+        assert useful, view
