@@ -26,8 +26,6 @@ class Case:
     """Or R code, run in the scratch folder after `prepare`, that prints its CPU seconds and nothing else."""
     target: float | None = None
     """How many times faster than the peer it should be."""
-    warm: bool = False
-    """Run once at the smallest size first, so that compilation is not timed."""
 
 
 def simulated_frames(samples: int, genes: int = GENES, seed: int = 7) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -84,7 +84,7 @@ def median_split(score: pd.Series, name: str, *, from_expression: bool = False) 
     if score.nunique() < 2:
         raise InputError(f"{name} has the same value in every sample, so it cannot split them.")
     cut = float(score.median())
-    at_top = cut == score.max()
+    at_top = bool(cut == score.max())
     high = score >= cut if at_top else score > cut
     rule = f"High is {name} {'at or ' * at_top}above its median, {cut:.3g}."
     return Grouping(

@@ -10,7 +10,7 @@ method = classification_method.pick_method()
 calls = classification_method.call_subtypes(method)
 
 ui.show_headline(headline(calls, cohort.samples.index))
-ui.show_notes([*calls.notes, *classification_method.training_note(cohort, calls)])
+ui.show_notes(calls.notes)
 views = {
     "Subtypes": classification_calls.show_subtypes,
     "Marker genes": classification_calls.show_markers,

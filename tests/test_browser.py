@@ -141,6 +141,7 @@ def test_clicks_and_lassos_on_figures(app):
     go(app, "Mixed samples")
     click_on(app, app.locator(".scatterlayer .point").first)
     expect(app.get_by_role("heading", name=re.compile(r"TCGA-.*: CMS1"))).to_be_visible()
+    app.get_by_text("Lasso", exact=True).click()
     settle(app)
     box = app.locator(".nsewdrag").first.bounding_box()
     for step, (x, y) in enumerate([(0.55, 0.02), (0.99, 0.02), (0.99, 0.9), (0.55, 0.9), (0.55, 0.05)]):

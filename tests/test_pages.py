@@ -57,6 +57,13 @@ def test_without_data_a_page_offers_the_example(open_page, page):
     assert "Open the example" in [button.label for button in open_page(page).button]
 
 
+@pytest.mark.parametrize(("split", "words"), [("A gene", "by CDX2"), ("A gene set", "by Immune cells")])
+def test_survival_by_a_gene_or_a_gene_set(open_page, split, words):
+    app = open_page("survival", engine.example_cohort())
+    next(box for box in app.selectbox if box.label == "Split by").select(split).run()
+    assert words in app.main.subheader[0].value
+
+
 @pytest.mark.parametrize("page", PAGES)
 @pytest.mark.parametrize("kind", COHORTS)
 def test_every_view_says_something_useful(open_page, monkeypatch, page, kind):

@@ -96,6 +96,7 @@ FORMS = {
     "title and total": lambda c: text(
         c, above="Counts, run 7\n\n", below="Total\t" + "\t".join(map(str, c.sum())) + "\n\n"
     ),
+    "genes last": lambda c: text(c.assign(symbol=c.index), index=False),
     "numbered rows": lambda c: text(c.reset_index(), sep=","),
     "samples in rows": lambda c: text(with_first(c.T.rename_axis("sample"), age=[61, 72, 55, 80], sex=list("FMMF"))),
     "featureCounts": lambda c: text(
@@ -264,6 +265,7 @@ BAD = {
     "LFS pointer": lambda c: File(
         "a.txt", b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n"
     ),
+    "have no names|does not look like": lambda c: text(c, index=False),
     "no header": lambda c: text(c, header=False),
     "other genes": lambda c: [text(c["S1"], "a.txt", header=False), text(c["S2"][:99], "b.txt", header=False)],
     "limit is 10,000": lambda c: pd.DataFrame(np.ones((3, 10_001)), c.index[:3]).add_prefix("tumour "),

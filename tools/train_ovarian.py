@@ -41,7 +41,14 @@ def train(cohort: Cohort, *, trees: int = TREES, tried: tuple[int, ...] = PAIRS_
         "marks": leading_class(pd.DataFrame(z.T).groupby(classes.to_numpy()).mean().to_numpy().T, OVARIAN_CLASSES),
         "covariance": np.cov(cohort.values.to_numpy(float)).round(6),
     }
-    provenance = {"tumours": len(classes), "pairs tried": best.max_features, "source": manifest()[FILE].url, "seed": 0}
+    studies = sorted(cohort.samples["cohort"].unique())
+    provenance = {
+        "studies": studies,
+        "tumours": len(classes),
+        "pairs tried": best.max_features,
+        "source": manifest()[FILE].url,
+        "seed": 0,
+    }
     return Model(kind="gene-pair forest", name="Ovarian consensus", arrays=arrays, meta=provenance)
 
 

@@ -37,7 +37,13 @@ def classify(cohort: Cohort, method: str | Method | Model = "cms", *, force: boo
     samples = cohort.samples.index
     table = pd.concat([part.table for part in parts]).reindex(samples).rename_axis("sample")
     table["reason"] = table["reason"].mask(cohort.is_normal, "Recorded as normal tissue")
-    notes = [f"{part.name}: {note}" if cohort.sources else note for part in parts for note in part.notes]
+    sources_by_note: dict[str, list[str]] = {}
+    for part in parts:
+        for note in part.notes:
+            sources_by_note.setdefault(note, []).append(part.name)
+    notes = [
+        f"{listed(names, 3)}: " * (len(names) < len(cohort.sources)) + note for note, names in sources_by_note.items()
+    ]
     for name, (source, why) in refusals.items():
         table.loc[samples.isin(source.samples.index), "reason"] = str(why)
         notes.append(f"{name} has no calls. {why}")

@@ -21,6 +21,8 @@ LEAST_PAIR = 0.85
 """An uncalled tumour whose two leading classes hold this much is mixed; any other is indeterminate."""
 LEAST_COVERAGE = 0.15
 LEAST_FOR_RATIOS = 10
+_TRAINING_NAMES = r"^TCGA.(?:A6|AA|AG|AZ|CM|G4)|GSM437[0-2]\d\d"
+_TRAINED_ON = "Tumours of TCGA and GSE17536 helped to train this model, so it is surer here than it will be on others."
 _DOUBT = 1.6
 """Scores are divided by this where an unseen platform's shift cannot be measured."""
 
@@ -99,7 +101,7 @@ def predict(cohort: Cohort, model: Model | None = None) -> Prediction:
         confidence=pd.Series(best, scores.index),
         reasons=scored.refusals.fillna(doubts[best < model.meta["least probability"]]),
         extra=pd.DataFrame({"tumour": scored.refusals.isna()}),
-        notes=scored.notes,
+        notes=(*scored.notes, *[_TRAINED_ON] * bool(cohort.samples.index.str.contains(_TRAINING_NAMES).any())),
         provenance={"checksum": model.digest, "depends on cohort": scored.uses_cohort},
     )
 

@@ -41,7 +41,9 @@ def _predict(cohort: Cohort) -> Prediction:
     model = bundled_model("ovarian")
     shares = class_votes(model, gene_values(cohort, model.arrays["entrez"]))
     scores = pd.DataFrame(shares, cohort.samples.index, OVARIAN_CLASSES)
-    return Prediction(scores=scores, confidence=scores.max(axis=1), provenance={"checksum": model.digest})
+    trained_on = cohort.name in model.meta["studies"]
+    notes = ("These studies helped to train this model, so it is surer here than it will be on others.",) * trained_on
+    return Prediction(scores=scores, confidence=scores.max(axis=1), notes=notes, provenance={"checksum": model.digest})
 
 
 def _genes() -> pd.DataFrame:
@@ -63,7 +65,7 @@ METHODS = (
         confidence="share of trees",
         genes=_genes,
         predict=_predict,
-        least_coverage=0.6,
+        least_coverage=0.5,
         reference="IMR",
     ),
 )

@@ -57,6 +57,7 @@ def embed(cohort: Cohort, method: str = "pca", *, seed: int = 0, progress: Progr
         return Embedding(
             coordinates=pd.DataFrame(components.scores, samples, names),
             explained=pd.Series(components.explained, names),
+            headline="Each point is a tumour, and tumours that are alike lie close together.",
             loadings=pd.DataFrame(components.loadings, genes, names),
             method=f"Principal components were computed on {about}.",
         )

@@ -74,7 +74,7 @@ def find_mixtures(cohort: Cohort, by: Grouping, threshold: float | None = None) 
     moved = pd.DataFrame({"was": labels, "now": now, "sureness": sureness})[labels.isna() != now.isna()]
     commonest = (
         f", most often between {counts.index[0].replace('–', ' and ')} ({counts.iloc[0] / counts.sum():.0%})"
-        if len(counts)
+        if counts.sum() >= 5
         else ""
     )
     return Mixtures(
@@ -82,7 +82,8 @@ def find_mixtures(cohort: Cohort, by: Grouping, threshold: float | None = None) 
         pairs=pd.DataFrame({"samples": counts, "share": counts / counts.sum()}).rename_axis("pair"),
         threshold=float(np.nan_to_num(sureness[labels.notna()].min())) if threshold is None else threshold,
         moved=moved.fillna({"was": "mixed", "now": "mixed"}).sort_values("sureness"),
-        headline=f"{now.isna().sum():,} of {counted(len(now), 'sample')} fit no single {by.name} group{commonest}.",
+        headline=f"{now.isna().sum():,} of {counted(len(now), 'sample')} "
+        f"{'fits' if now.isna().sum() == 1 else 'fit'} no single {by.name} group{commonest}.",
         notes=tuple(notes),
         method=f"Samples without a {by.name} call were counted by their two leading classes.",
     )
@@ -131,9 +132,8 @@ def judge_mixtures(cohort: Cohort, mixtures: Mixtures) -> Verdict:
         places=places,
         headline=f"The uncalled samples {answers[n.idxmax()]}.",
         notes=(
-            f"{n[BETWEEN]:,} lie between two groups, {n[WITHIN]:,} within one, {n[OUTLIER]:,} are outliers, and "
-            f"{n[APART]:,} have mostly uncalled neighbours (on average {company.mean():.0%} of their neighbours are "
-            f"uncalled; {mixed.mean():.0%} would be by chance).",
+            f"Between two groups: {n[BETWEEN]:,}. Within one: {n[WITHIN]:,}. Outliers: {n[OUTLIER]:,}. Among other "
+            f"uncalled samples: {n[APART]:,}.",
         ),
         method="Uncalled samples were placed on ten principal components, relative to the centres of their two "
         f"leading groups and to their {_NEIGHBOURS} nearest neighbours.",

@@ -30,8 +30,11 @@ class EnrichmentMap(Result):
     """first, second and the Jaccard index of the genes hit."""
 
 
-def specific_features(cohort: Cohort, by: Grouping, features: pd.Index) -> pd.DataFrame:
-    """By feature, where it stands out most, if clearly: cluster, direction, difference, fdr and row."""
+def specific_features(cohort: Cohort, by: Grouping, features: pd.Index, *, large: bool = True) -> pd.DataFrame:
+    """By feature, where it stands out most, if clearly: cluster, direction, difference, fdr and row.
+
+    Without `large`, a significant difference of any size will do.
+    """
     rows = feature_names(cohort).get_indexer(features)
     few = Cohort(
         name=cohort.name,
@@ -58,7 +61,9 @@ def specific_features(cohort: Cohort, by: Grouping, features: pd.Index) -> pd.Da
         },
         features.rename(feature_noun(cohort)),
     )
-    clear = (table["fdr"] < 0.05) & (table["difference"].abs() > (LEAST_BETA if cohort.scale == "beta" else LEAST_LOG2))
+    clear = (table["fdr"] < 0.05) & (
+        table["difference"].abs() > large * (LEAST_BETA if cohort.scale == "beta" else LEAST_LOG2)
+    )
     return table[clear].sort_values(["cluster", "fdr"])
 
 

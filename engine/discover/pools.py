@@ -17,7 +17,7 @@ from ..result import Result, counted, listed
 from .bicluster_annotation import OTHER_P, UNCLASSIFIED, class_members, enriched_sets, enrichment_p, outcome_endpoints
 from .biclusters import LEAST_SAMPLES, Biclusters, find_biclusters
 
-TOP, RECURRENCE, OVERALL = "Most significant", "DFS or RFS", "OS"
+TOP, RECURRENCE, OVERALL = "Most significant", "Recurrence", "OS"
 MOST_DATA_SETS, MOST_CLASSES = 8, 8
 PERMUTATIONS = 99
 DARKEST = 30.0
@@ -180,6 +180,9 @@ def pie_map(data_sets: Sequence[DataSet], sets: GeneSets | str = "Hallmark", *, 
         if len(data_sets) == 1
         else f"In {'both' if len(data_sets) == 2 else f'all {len(data_sets)}'} data sets"
     )
+    recurrence = [
+        f"{name} in {d.cohort.name}" for d in data_sets for name in outcome_endpoints(d.cohort) if name != "OS"
+    ]
     return PieMap(
         pools=table,
         sectors=sectors.loc[
@@ -194,6 +197,7 @@ def pie_map(data_sets: Sequence[DataSet], sets: GeneSets | str = "Hallmark", *, 
         notes=(
             "A pool is the biclusters linked to a group or an outcome. One that is no larger than shuffling makes "
             "it draws no sectors.",
+            *[f"{RECURRENCE} stands for {listed(recurrence, MOST_DATA_SETS)}."] * bool(recurrence),
         ),
         method=f"{data_sets[0].found.method} Biclusters were pooled by their links to groups and outcomes (p < "
         f"{OTHER_P}); pools had to exceed {PERMUTATIONS} permutations (p ≤ 0.02, seed 0), and were tested for "

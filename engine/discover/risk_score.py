@@ -62,7 +62,7 @@ def build_risk_score(
     train = patients.table[
         is_shaper(cohort, clusters, patients) if clusters.shaped_by else training_half(patients, seed)
     ]
-    markers, noun = specific_features(cohort.subset(train.index), clusters, features), feature_noun(cohort)
+    markers, noun = specific_features(cohort.subset(train.index), clusters, features, large=False), feature_noun(cohort)
     cluster = cluster or (None if markers.empty else str(markers["cluster"].mode()[0]))
     markers = markers[markers["cluster"] == cluster].head(MOST_SITES)
     if len(markers) < 2:

@@ -83,16 +83,23 @@ def sample_map(
 
     if len(axes) == 2:
         figure = go.Figure(traces(scatter, axes)).update_layout(
-            xaxis_title=titles[axes[0]], yaxis_title=titles[axes[1]], dragmode="lasso", clickmode="event+select"
+            xaxis_title=titles[axes[0]], yaxis_title=titles[axes[1]], clickmode="event+select"
         )
     elif len(axes) == 3:
         scene = {
-            f"{letter}axis": {"title": titles[axis], "backgroundcolor": "rgba(0,0,0,0)", "gridcolor": GREY}
+            f"{letter}axis": {
+                "title": titles[axis],
+                "backgroundcolor": "rgba(0,0,0,0)",
+                "gridcolor": GREY,
+                "color": GREY,
+            }
             for letter, axis in zip("xyz", axes, strict=True)
         }
-        figure = go.Figure(traces(go.Scatter3d, axes)).update_layout(scene=scene)
+        figure = go.Figure(traces(go.Scatter3d, axes)).update_layout(
+            scene=scene, scene_camera_eye={"x": 1.5, "y": 1.5, "z": 1.1}
+        )
     else:
-        figure = make_subplots(2, 3, horizontal_spacing=0.08, vertical_spacing=0.14).update_layout(dragmode="lasso")
+        figure = make_subplots(2, 3, horizontal_spacing=0.08, vertical_spacing=0.14)
         for place, pair in enumerate(combinations(axes, 2)):
             where = {"row": place // 3 + 1, "col": place % 3 + 1}
             figure.add_traces(traces(scatter, pair, not place), rows=where["row"], cols=where["col"])

@@ -27,6 +27,7 @@ PALETTE = (
 )
 RULE = "rgba(128,128,128,0.6)"
 """For reference lines and outlines."""
+INK = "rgb(40, 41, 42)"
 GRID = "rgba(128,128,128,0.18)"
 DIVERGING = [[0.0, "#2166AC"], [0.25, "#92C5DE"], [0.5, "#F7F7F7"], [0.75, "#F4A582"], [1.0, "#B2182B"]]
 SEQUENTIAL: list[list[Any]] = [[0.0, "#F7FBFF"], [0.5, "#6BAED6"], [1.0, "#08306B"]]
@@ -62,13 +63,13 @@ def plain(text: object) -> str:
 def styled(figure: go.Figure, *, title: str, height: int = 440, **layout: Any) -> go.Figure:
     """Give a figure the theme. The title is plain text, and says the n.
 
-    Text has no colour of its own, so that it follows the page's light or dark theme.
+    Text is in `INK`, which the dashboard's style sheet turns into the colour of its light or dark theme.
     """
     figure.update_layout(
         template={"layout": {"xaxis": _AXIS, "yaxis": _AXIS, "colorway": PALETTE}},
         title={"text": plain(title), "font": {"size": 16}, "x": 0, "xanchor": "left", "xref": "container"},
         height=height,
-        font={"size": 14},
+        font={"size": 14, "color": INK},
         legend={"font": {"size": 14}},
         margin={"l": 10, "r": 10, "t": 56, "b": 10},
         paper_bgcolor="rgba(0,0,0,0)",

@@ -25,7 +25,7 @@ def as_text(column: pd.Series) -> pd.Series:
     text = column.astype("str")
     if pd.api.types.is_float_dtype(column):
         return text.str.removesuffix(".0")
-    text = text.str.replace("[\\s\u00a0\u202f]+", " ", regex=True).str.strip(" \u200b\ufeff")
+    text = text.str.normalize("NFC").str.replace("[\\s\u00a0\u202f]+", " ", regex=True).str.strip(" \u200b\ufeff")
     return text.mask(text.isin([cell for cell in text.dropna().unique() if _MISSING.fullmatch(cell)]))
 
 
@@ -33,7 +33,9 @@ def as_numbers(column: pd.Series) -> pd.Series:
     """Floats, missing where a cell is no number. Commas are read as the column as a whole uses them."""
     if pd.api.types.is_numeric_dtype(column):
         return column.astype(float)
-    text = as_text(column).str.replace("−", "-").str.replace(r"^'|[ '’](\d{3})\b", r"\1", regex=True)
+    text = (
+        as_text(column).str.normalize("NFKC").str.replace("−", "-").str.replace(r"^'|[ '’](\d{3})\b", r"\1", regex=True)
+    )
     if unit := written_unit(text):
         text = text.str.replace(rf"(?i) ?{unit}?$", "", regex=True)
     with_comma = text[text.str.fullmatch(r"[-+]?[\d.]*,[\d,.]+([eE][-+]?\d+)?")]

@@ -75,12 +75,19 @@ def find_layout(table: Table, *, samples_in_rows: bool | None = None) -> Layout 
             labels = [i for i, own in enumerate(header) if own in ("gene_id", "gene_name", "transcript_id")]
             return Layout(table, labels or [0], [header.index(name)], one_sample=True, scale="counts")
     numeric = [i for i in range(table.labels or 1, len(header)) if _is_numeric(columns[i], named=bool(header[i]))]
+    if (
+        not table.labels
+        and header[0]
+        and _is_numeric(columns[0], named=False)
+        and not _holds_ids(header[0], columns[0])
+    ):
+        numeric.insert(0, 0)
     if not numeric:
         return None
     step = -(-len(numeric) // 300)
     across = share_of_genes([header[i] for i in numeric[::step]])
     naming = [i for i in range(min(len(header), 30)) if i not in numeric or GENE_HEADING.fullmatch(words(header[i]))]
-    down = max(share_of_genes(_distinct(columns[i])) for i in naming)
+    down = max((share_of_genes(_distinct(columns[i])) for i in naming), default=0)
     by_sample = (
         any(names_samples(header[i]) or names_patients(header[i]) for i in naming[:1]) and words(header[0]) != "id"
     )
@@ -112,6 +119,19 @@ def find_layout(table: Table, *, samples_in_rows: bool | None = None) -> Layout 
         "expression",
     )
     return Layout(table, labels, numbers, samples_in_rows, one_sample=generic and not samples_in_rows)
+
+
+def _holds_ids(name: str, cells: tuple[str, ...]) -> bool:
+    """Whether a first column of numbers names the rows, and is not simply the first sample."""
+    if GENE_HEADING.fullmatch(words(name)) or names_samples(name) or names_patients(name):
+        return True
+    ids = [cell.removesuffix(".0") for cell in cells if cell]
+    return is_numbering(ids) or (
+        all(map(str.isdecimal, ids))
+        and "0" not in ids
+        and len(set(ids)) > 0.95 * len(ids)
+        and not re.search(r"\d", name)
+    )
 
 
 def _distinct(cells: tuple[str, ...]) -> list[str]:

@@ -46,6 +46,8 @@ class Matrix:
 def read_matrix(layout: Layout) -> Matrix:
     table, name = layout.table, layout.table.name
     shape = (table.rows, len(layout.numbers))
+    if not layout.labels:
+        raise _unnamed(name)
     limits.check_shape(name, *(shape[::-1] if layout.samples_in_rows else shape))
     reader = NumberReader(row[i] for row in table.top for i in layout.numbers[:100])
     parts = table.scan(partial(_read_batch, layout, reader))
@@ -61,7 +63,7 @@ def read_matrix(layout: Layout) -> Matrix:
     ids, notes = labels.pop(id_column), []
     blank = np.isnan(values).all(axis=1)
     summary = ids.str.fullmatch(_SUMMARY_ROW).to_numpy()
-    remark = blank & ((ids == "") | ids.str.contains(r"^#| .* |: ")).to_numpy()
+    remark = blank & ((ids == "") | ids.str.contains(r"^[#`]| .* |: ")).to_numpy()
     repeated = (ids == table.header[id_column]).to_numpy() & (bool(table.header[id_column]) | blank)
     if (drop := summary | remark | repeated).any():
         notes += [f"Left out the summary rows {listed(ids[summary], 6)}."] * bool(summary.any())
@@ -140,7 +142,11 @@ def _id_column(labels: pd.DataFrame, header: list[str], layout: Layout) -> int:
             return int(i)
     if filled and (layout.samples_in_rows or GENE_HEADING.fullmatch(words(header[filled[0]]))):
         return int(filled[0])
-    raise InputError(f"The rows of {layout.table.name} have no names. Add a first column of gene symbols or ids.")
+    raise _unnamed(layout.table.name)
+
+
+def _unnamed(name: str) -> InputError:
+    return InputError(f"The rows of {name} have no names. Add a first column of gene symbols or ids.")
 
 
 def _without_paths(names: pd.Index) -> list[str]:

@@ -113,6 +113,7 @@ def ovarian_example() -> Cohort:
             f"{values.shape[1]:,} high-grade serous ovarian tumours from the {len(studies)} studies of Chen et al. "
             f"2018 (MetaGxOvarian). Only signature genes are published: {len(values)} are in every study, as "
             "z-scores within it.",
+            "These studies trained the Ovarian consensus, so it is surer here than it will be on others.",
             "The columns marked (authors) are the authors' calls and margins, made on the whole arrays.",
         ),
     )

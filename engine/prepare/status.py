@@ -20,7 +20,7 @@ _OTHER_CAUSE = r"doc|other|tumou?r free|unrelated"
 
 def status_text(column: pd.Series) -> pd.Series:
     """A status column as text, with 1.0 written as 1."""
-    text, numbers = as_text(column), as_numbers(column)
+    text, numbers = as_text(column).str.normalize("NFKC"), as_numbers(column)
     return text.where(numbers.isna(), as_text(numbers))
 
 

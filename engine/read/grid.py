@@ -50,7 +50,7 @@ class Table:
         frame = pa.concat_tables(parts).to_pandas().fillna("").apply(lambda column: column.str.strip())
         filled = (frame != "").sum(axis=1)
         first = frame.iloc[:, 0]
-        remark = (filled == 1) & first.str.contains(r" .* |^#|:") & (len(self.header) > 1)
+        remark = (filled == 1) & first.str.contains(r" .* |^[#`]|:") & (len(self.header) > 1)
         foot = (remark | (filled == 0) | first.str.fullmatch(_SUMMARY_ROW))[::-1].cummin()[::-1]
         frame = frame[(filled > 0) & ~foot & ~frame.eq(self.header).all(axis=1)]
         used = [bool(name) or (frame.iloc[:, i] != "").any() for i, name in enumerate(self.header)]

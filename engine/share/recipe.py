@@ -97,6 +97,8 @@ class Recipe:
                     else self._saved("cohort", f"cohorts[{name!r}]")
                 )
                 return whole + ".tumours" * (value is not cohort)
+            for i in (i for i, source in enumerate(cohort.sources) if source is value):
+                return f"{self._expression(cohort)}.sources[{i}]"
         return None
 
     def _computed(self, value: Any) -> str | None:
@@ -127,6 +129,8 @@ class Recipe:
                 and call.value.tumours is value
             ):
                 return f"{self._expression(call.value)}.tumours"
+            for i in (i for i, item in enumerate(call.value if isinstance(call.value, list) else ()) if item is value):
+                return f"{self._expression(call.value)}[{i}]"
             for name, part in field_values(call.value).items() if isinstance(call.value, Result) else ():
                 if part is value:
                     return f"{self._expression(call.value)}.{name}"

@@ -15,7 +15,7 @@ from engine.grouping import Grouping, as_grouping, is_continuous
 from pages import common as ui
 from pages.views.biclusters_browser import annotation_of, show_one
 
-_ALONE, _LOADED, _SOURCES = "This cohort alone", "All loaded cohorts", "The cohorts that were combined"
+_ALONE, _LOADED, _SOURCES = "This cohort alone", "All loaded cohorts", "Each source cohort"
 
 
 def _labelled(other: Cohort, by: Grouping | None) -> Grouping | None:

@@ -6,11 +6,9 @@ from engine.classifiers.classify import classify, leave_unclassified
 from engine.classifiers.method import Method
 from engine.classifiers.suggest import suggest_method
 from engine.classifiers.table import METHODS, find_method, needs_download
-from engine.cohort import Cohort
 from engine.errors import ForcibleError
 from engine.grouping import Grouping
 from engine.model import Model
-from engine.prepare.example import EXAMPLE_NAME
 from engine.resources import download_all, is_present, manifest
 from engine.share.recipe import Call
 from pages import common as ui
@@ -39,7 +37,7 @@ def method_label(key: str) -> str:
     if key not in METHODS:
         return key
     method = METHODS[key]
-    return method.title + " (ovarian)" * (method.tissue == "ovarian") + " (needs a download)" * needs_download(method)
+    return method.title + " (ovarian)" * (method.tissue == "ovarian" and key != "ovarian") + " (needs a download)" * needs_download(method)
 
 
 def run(key: str) -> Call:
@@ -106,13 +104,6 @@ def _offer_force(key: str) -> None:
         st.button("Stop forcing this method", on_click=forced.remove, args=(key,))
     else:
         st.button("Force this method", on_click=forced.append, args=(key,))
-
-
-def training_note(cohort: Cohort, calls: Grouping) -> list[str]:
-    from_tcga = cohort.name.startswith(EXAMPLE_NAME) or cohort.samples.index.str.match(r"TCGA.(AA|A6|AZ|CM|G4)").any()
-    if calls.provenance["method"] == "cms" and from_tcga:
-        return ["TCGA's colorectal tumours helped to train this model, so it is surer here than it will be on yours."]
-    return []
 
 
 def show_about(key: str) -> None:

@@ -13,6 +13,7 @@ from engine.figures.risk import enrichment_graph
 from engine.figures.survival import kaplan_meier
 from engine.figures.theme import DIVERGING
 from engine.grouping import Grouping, is_continuous
+from engine.prepare.example import example_cohort
 from engine.result import counted
 from engine.stats import standardise_rows
 from pages import common as ui
@@ -108,7 +109,9 @@ def show_markers(request: Request) -> None:
         source=markers,
     )
     expression = {
-        name: other for name, other in ui.project().cohorts.items() if other.has_values and other.scale != "beta"
+        other.name: other
+        for other in (example_cohort(), *ui.project().cohorts.values())
+        if other.has_values and other.scale != "beta" and other.patients.isin(cohort.patients).any()
     }
     if cohort.scale == "beta" and expression:
         st.markdown("#### Their genes' expression")

@@ -52,25 +52,29 @@ def show(cohort: Cohort, by: Grouping, mixtures: Mixtures) -> None:
         hint = "Two give a plane, three a 3D view, and all four every pair."
         axes = sorted(
             controls.multiselect(
-                "Axes (three for 3D)", axes, axes[:2], key=f"axes {kind} {len(axes)}", help=hint, width=380, **ui.KEEP
+                "Axes (three for 3D)", axes, axes[:2], key=f"axes {kind} {len(axes)}", help=hint, width=300, **ui.KEEP
             )
         )
     if len(axes) < 2:
         st.info("Choose at least two axes.")
         return
     figure = sample_map(embedding, axes, colour, mixtures.samples if colour is by else None)
+    lasso = len(axes) != 3 and controls.toggle(
+        "Lasso", key="lasso", help="Draw around samples to save them as a grouping."
+    )
+    figure.update_layout(dragmode=None if len(axes) == 3 else "lasso" if lasso else "pan")
     event = ui.show_figure(
         figure,
         name=f"{kind} map",
         data=embedding.coordinates,
         source=embedding,
         on_select="rerun",
-        key=f"map {cohort.digest} {kind} {axes} {colour.name}",
+        key=f"map {cohort.digest} {kind} {axes} {colour.name} {lasso}",
     )
     ui.show_notes(
         [
             "A diamond is a mixed sample: filled with its nearest group and ringed with its second. Click a point "
-            "for its card, or lasso several.",
+            "for its card, or turn on Lasso.",
             *embedding.notes,
         ]
     )

@@ -6,6 +6,7 @@ import streamlit as st
 from engine.classifiers.suggest import suggest_method
 from engine.classifiers.table import METHODS
 from engine.cohort import Cohort
+from engine.compare.margins import stored_calls
 from engine.discover.network_systems import DEFAULT_SYSTEMS, label_table, uploaded_systems
 from engine.grouping import is_continuous
 from pages import common as ui
@@ -33,7 +34,8 @@ def pick_labels(cohort: Cohort) -> pd.DataFrame:
         for n in ui.grouping_names(cohort)
         if n not in titles and n not in methods and (n in ui.groupings() or not is_continuous(cohort.samples[n]))
     ]
-    default = [key for key in (*DEFAULT_SYSTEMS, *_OVARIAN) if key in methods] or columns[:6]
+    published = [key for key in (*DEFAULT_SYSTEMS, *_OVARIAN) if key in methods]
+    default = stored if len(stored := list(ui.remember(stored_calls, whole))) > 2 else published or columns[:6]
     st.session_state["systems"] = list(
         dict.fromkeys(name for name in store.get("systems", default) if name in (*methods, *columns))
     )

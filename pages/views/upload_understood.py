@@ -22,7 +22,7 @@ def _line(words: Sequence[str], key: str, label: str = "Change") -> Any:
     left, right = st.columns([7, 1], vertical_alignment="center")
     left.markdown(ui.text(" ".join(words)))
     return right.popover(
-        label, key=f"change {key}", width="stretch", type="secondary" if label == "Change" else "primary"
+        label, key=f"change {key}", width="stretch", type="secondary" if label != "Answer" else "primary"
     )
 
 
@@ -68,7 +68,7 @@ def show(cohort: Cohort) -> None:
                     else "No survival time and status were recognised."
                 ],
                 "other",
-                "Change",
+                "Add",
             ):
                 _edit_endpoint(cohort, draft, st.selectbox("Endpoint", absent, format_func=ENDPOINTS.__getitem__), None)
     elif not cohort.endpoints:
