@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,9 +24,15 @@ class Case:
     peer_units: float | None = None
     """The R tool's published CPU time, in units of one 2000 x 2000 float64 product on one thread."""
     peer_script: str | None = None
-    """Or R code, run in the scratch folder after `prepare`, that prints its CPU seconds and nothing else."""
+    """Or R code that wraps its work in `timed()`. The matrices that `prepare` gave to `for_r` are its variables."""
     target: float | None = None
     """How many times faster than the peer it should be."""
+
+
+def for_r(folder: Path, **matrices: Any) -> None:
+    """Leave matrices for the peer, if this is the run beside it."""
+    for name, matrix in matrices.items() if (folder / "peer").exists() else ():
+        np.asarray(matrix, dtype=float).T.tofile(folder / "peer" / f"{name}-{len(matrix)}")
 
 
 def simulated_frames(samples: int, genes: int = GENES, seed: int = 7) -> tuple[pd.DataFrame, pd.DataFrame]:

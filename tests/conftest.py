@@ -1,11 +1,5 @@
 import contextlib
 import os
-import shutil
-import socket
-import subprocess
-import sys
-import time
-import urllib.request
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +7,7 @@ import pandas as pd
 import pytest
 
 import engine
+from tools.dashboard import chromium, serving
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
@@ -99,22 +94,8 @@ def serve():
 
     @contextlib.contextmanager
     def start(**environment):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
-        url = f"http://127.0.0.1:{port}"
-        options = [f"--server.port={port}", "--server.headless=true", "--client.showErrorDetails=full"]
-        command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *options]
-        with subprocess.Popen(command, env=os.environ | environment) as process:
-            try:
-                direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-                for _ in range(600):
-                    with contextlib.suppress(OSError), direct.open(f"{url}/_stcore/health"):
-                        break
-                    time.sleep(0.1)
-                yield url
-            finally:
-                process.kill()
+        with serving(**environment) as (url, _):
+            yield url
 
     return start
 
@@ -129,8 +110,7 @@ def server(serve):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
+    path = chromium()
     if path is None:
         missing("needs Chromium on PATH, or its path in CHROMIUM")
     with sync_playwright() as playwright:

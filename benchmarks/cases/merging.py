@@ -6,15 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.case import Case, simulated_cohort, simulated_frames
+from benchmarks.case import Case, for_r, simulated_cohort, simulated_frames
 from engine.discover.merge_with_msi import merge_cohorts
 from engine.prepare.clinical import attach_clinical
 from engine.prepare.combat import combat
 from engine.prepare.quality import check_quality
 
 
-def _combat(samples: int, _: Path) -> Callable[[], object]:
+def _combat(samples: int, folder: Path) -> Callable[[], object]:
     values = simulated_cohort(samples).values.to_numpy()
+    for_r(folder, values=values)
     return lambda: combat(values, np.arange(samples) % 4)
 
 
@@ -35,7 +36,12 @@ def _sheet(samples: int, _: Path) -> Callable[[], object]:
 
 
 CASES = [
-    Case(name="ComBat, 4 batches", prepare=_combat, peer_units=11.5, target=5),
+    Case(
+        name="ComBat, 4 batches",
+        prepare=_combat,
+        peer_script="library(sva); timed(ComBat(values, seq_len(ncol(values)) %% 4))",
+        target=5,
+    ),
     Case(name="Merge two cohorts' expression", prepare=_merge, sizes=(100, 500, 5000)),
     Case(name="Sample quality", prepare=_quality),
     Case(name="Read a clinical sheet", prepare=_sheet),

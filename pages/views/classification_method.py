@@ -37,7 +37,11 @@ def method_label(key: str) -> str:
     if key not in METHODS:
         return key
     method = METHODS[key]
-    return method.title + " (ovarian)" * (method.tissue == "ovarian" and key != "ovarian") + " (needs a download)" * needs_download(method)
+    return (
+        method.title
+        + " (ovarian)" * (method.tissue == "ovarian" and key != "ovarian")
+        + " (needs a download)" * needs_download(method)
+    )
 
 
 def run(key: str) -> Call:
