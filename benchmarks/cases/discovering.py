@@ -82,8 +82,10 @@ def _whole_array(samples: int, folder: Path) -> Callable[[], object]:
 
 
 _CONSENSUS = """pdf(NULL)
-timed(ConsensusClusterPlus::ConsensusClusterPlus(values, maxK = 10, reps = 100, clusterAlg = "km", distance = "euclidean"))"""
-_IMPUTE = """gaps <- is.na(values); values[gaps] <- NA; invisible(capture.output(seconds <- timed(filled <- impute::impute.knn(values)$data)))
+library(ConsensusClusterPlus)
+timed(ConsensusClusterPlus(values, maxK = 10, reps = 100, clusterAlg = "km", distance = "euclidean"))"""
+_IMPUTE = """gaps <- is.na(values); values[gaps] <- NA
+invisible(capture.output(seconds <- timed(filled <- impute::impute.knn(values)$data)))
 cat("\\n", seconds, sprintf("error %.3f", sqrt(mean((filled[gaps] - truth[gaps])^2))))"""
 
 CASES = [
