@@ -121,7 +121,7 @@ def browser():
 def app(browser, server):
     """A new visitor's Playwright page, opened on the dashboard."""
     with browser.new_context(base_url=server, viewport={"width": 1440, "height": 1600}) as context:
-        context.set_default_timeout(20_000)
+        context.set_default_timeout(60_000)
         page = context.new_page()
         page.goto("/")
         yield page

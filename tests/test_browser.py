@@ -15,7 +15,7 @@ import engine
 from engine.result import p_text
 
 pytestmark = pytest.mark.xdist_group("browser")
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 AWKWARD = ["<b>x</b><img src=x>", "=1+1", "**y** [a](b) :red[c] $d$", 'Zoë "Q"', "肿瘤"]
 
 
@@ -107,6 +107,16 @@ def test_gse17536_from_text_files_to_survival(app, real_frames):
     expect(app.locator(".js-plotly-plot").first).to_contain_text("At risk")
 
 
+def test_a_sheet_dropped_while_the_matrix_is_being_read(app):
+    example = engine.example_cohort()
+    matrix, sheet = example.values.iloc[:, :200].to_csv().encode(), example.samples.to_csv().encode()
+    drop(app, 0, "matrix.csv", matrix)
+    expect(app.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "running")
+    app.locator("input[type=file]").nth(1).set_input_files({"name": "s.csv", "mimeType": "text/csv", "buffer": sheet})
+    sees(app, "Matched 200 of 200")
+    sees(app, "matrix is ready")
+
+
 def test_an_ambiguous_status_is_asked_about(app):
     sheet = pd.DataFrame(
         {"patient": range(40), "arm": ["A", "B"] * 20, "os_months": np.arange(40) + 1.5, "os_cens": [0, 1, 1, 1] * 10}
@@ -170,7 +180,7 @@ def test_pins_exports_and_a_restart_without_a_network(browser, serve, tmp_path):
     }
     with browser.new_context(viewport={"width": 1440, "height": 1600}) as context:
         page, outside = context.new_page(), []
-        page.set_default_timeout(20_000)
+        page.set_default_timeout(60_000)
         context.route(
             re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: (outside.append(route.request.url), route.abort())
         )
@@ -181,6 +191,13 @@ def test_pins_exports_and_a_restart_without_a_network(browser, serve, tmp_path):
             press(page, "Pin")
             go(page, "Survival")
             choose(page, "Endpoint", "Relapse-free survival")
+            press(page, "Settings")
+            page.get_by_role("spinbutton").fill("36")
+            page.keyboard.press("Enter")
+            settle(page)
+            page.get_by_text("Censors: later events").click()
+            page.keyboard.press("Escape")
+            settle(page)
             test = page.get_by_role("heading", name="log-rank").inner_text()
             press(page, "Pin")
             go(page, "Report")

@@ -35,6 +35,7 @@ def _write_sets(cohort: Cohort, folder: Path) -> None:
 
 def _screen(samples: int, folder: Path) -> Callable[[], object]:
     cohort = simulated_cohort(samples, genes=2000)
+    cohort = cohort.subset(cohort.samples["OS_months"].dropna().index)
     for_r(folder, values=cohort.values, outcome=cohort.samples[["OS_months", "OS_event"]])
     return lambda: engine.cox_screen(cohort)
 

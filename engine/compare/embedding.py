@@ -91,9 +91,19 @@ def embed(cohort: Cohort, method: str = "pca", *, seed: int = 0, progress: Progr
 
 def umap_layout(points: np.ndarray, seed: int = 0) -> np.ndarray:
     with _one_umap_at_a_time, warnings.catch_warnings(action="ignore"):
+        from sklearn.neighbors import NearestNeighbors
         from umap import UMAP
 
+        count, points = min(15, len(points) - 1), points.astype(np.float32)
+        # UMAP's own search, for over 4,096 samples, compiles for a minute in every process. An exact one is quick.
+        distances, neighbours = NearestNeighbors(n_neighbors=count).fit(points).kneighbors(points)
         model = UMAP(
-            n_neighbors=min(15, len(points) - 1), min_dist=0.3, random_state=seed, n_jobs=1, compatibility_layout=True
+            n_neighbors=count,
+            min_dist=0.3,
+            random_state=seed,
+            n_jobs=1,
+            compatibility_layout=True,
+            precomputed_knn=(neighbours, distances.astype(np.float32)),
+            force_approximation_algorithm=True,
         )
-        return model.fit_transform(points.astype(np.float32))
+        return model.fit_transform(points)

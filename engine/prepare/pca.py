@@ -45,10 +45,11 @@ def centred_rows(values: np.ndarray) -> np.ndarray:
 def principal_components(values: np.ndarray, n: int = 2, *, genes: int = 2000) -> Components:
     """The first `n` components of features by samples, on the `genes` most variable, centred and unscaled.
 
-    Exact: it decomposes the smaller of the two cross-products. There are fewer than `n` components
+    It decomposes the smaller cross-product, without forming it if large. There are fewer than `n` components
     where the samples or features do not allow more.
     """
     from scipy.linalg import eigh
+    from scipy.sparse.linalg import LinearOperator, eigsh
 
     values = np.asarray(values)
     values = values if values.dtype.kind == "f" else values.astype(float)
@@ -58,9 +59,13 @@ def principal_components(values: np.ndarray, n: int = 2, *, genes: int = 2000) -
     centred = centred_rows(values[rows]).astype(np.float64)
     n = min(n, len(rows), values.shape[1] - 1)
     tall = centred.shape[0] >= centred.shape[1]
-    product = centred.T @ centred if tall else centred @ centred.T
-    variances, vectors = eigh(product, subset_by_index=(len(product) - n, len(product) - 1))
+    short = centred.T if tall else centred
+    if len(short) <= 1000:
+        variances, vectors = eigh(short @ short.T, subset_by_index=(len(short) - n, len(short) - 1))
+    else:
+        product = LinearOperator((len(short),) * 2, lambda v: short @ (v @ short), dtype=float)
+        variances, vectors = eigsh(product, n, v0=np.random.default_rng(0).random(len(short)), tol=1e-8)
     variances, vectors = variances[::-1].clip(min=0), vectors[:, ::-1]
     loadings = centred @ vectors / np.sqrt(variances).clip(min=1e-6) if tall else vectors
     loadings = loadings * np.sign(loadings[np.abs(loadings).argmax(axis=0), np.arange(n)])
-    return Components(centred.T @ loadings, variances / np.trace(product), rows, loadings)
+    return Components(centred.T @ loadings, variances / np.einsum("ij,ij", centred, centred), rows, loadings)

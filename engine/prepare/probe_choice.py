@@ -13,6 +13,7 @@ from ..stats import standardise_rows
 
 REFERENCE_GENES = 5000
 LEAST_GENES = 50
+MOST_SAMPLES = 600
 
 
 def choose_probes(cohorts: Sequence[Cohort], progress: Progress = silent) -> tuple[pd.DataFrame, pd.Series]:
@@ -39,7 +40,7 @@ def choose_probes(cohorts: Sequence[Cohort], progress: Progress = silent) -> tup
 
     def profiles(i: int) -> tuple[np.ndarray, np.ndarray]:
         """Rows scaled so that their signatures have unit length, and the basis that gives a signature."""
-        rows = np.nan_to_num(standardise_rows(np.ascontiguousarray(cohorts[i].values.to_numpy())))
+        rows = np.nan_to_num(standardise_rows(np.ascontiguousarray(_some_samples(cohorts[i]))))
         basis = rows[widest[i].loc[anchors, "row"]]
         basis -= basis.mean(axis=0)
         lengths = np.einsum("ij,ij->i", rows @ (basis.T @ basis), rows)
@@ -69,9 +70,14 @@ def choose_probes(cohorts: Sequence[Cohort], progress: Progress = silent) -> tup
     return pd.DataFrame(positions).loc[genes], lowest[genes]
 
 
+def _some_samples(cohort: Cohort) -> np.ndarray:
+    """Evenly spaced samples, which are enough for correlations and keep the work from growing with their square."""
+    return cohort.values.to_numpy()[:, :: (len(cohort) - 1) // MOST_SAMPLES + 1]
+
+
 def _measured(cohort: Cohort) -> pd.DataFrame:
     """The row, gene and median absolute deviation of every recognised row that is at least half observed."""
-    values = cohort.values.to_numpy()
+    values = _some_samples(cohort)
     rows = np.flatnonzero(cohort.features["entrez"].notna() & (np.isnan(values).mean(axis=1) <= 0.5))
     spread = np.empty(len(rows))
     for start in range(0, len(rows), 4096):

@@ -14,8 +14,8 @@ from .state import project
 from .text import show_refusal
 
 
-def take_files(label: str, *, key: str, several: bool = True, help: str | None = None) -> list[File]:
-    """The files just dropped, once. The box is then emptied, and Streamlit's copy of them let go."""
+def dropped_files(label: str, *, key: str, several: bool = True, help: str | None = None) -> list[File]:
+    """The files waiting in this box, until the caller clears the list. Streamlit's own copies are let go."""
     state = st.session_state.setdefault(f"files {key}", {"round": 0, "files": []})
     widget = f"uploader {key} {state['round']}"
 
@@ -28,7 +28,13 @@ def take_files(label: str, *, key: str, several: bool = True, help: str | None =
         state["round"] += 1
 
     st.file_uploader(label, accept_multiple_files=several, key=widget, on_change=collect, help=help)
-    files, state["files"] = state["files"], []
+    return state["files"]
+
+
+def take_files(label: str, *, key: str, several: bool = True) -> list[File]:
+    """The files just dropped, once."""
+    waiting = dropped_files(label, key=key, several=several)
+    files, waiting[:] = list(waiting), []
     return files
 
 

@@ -9,7 +9,7 @@ from engine.cohort import Cohort
 from .autosave import offer_resume, remember_browser
 from .navigation import ensure_navigation, page_path
 from .sidebar import show_sidebar
-from .state import add_cohort, choose_cohort, filtered, project, whole_cohort
+from .state import add_cohort, choose_cohort, filtered, project, save_widgets, whole_cohort
 from .text import show_refusal, text
 
 _STATIC = (Path(__file__).parent / "page.html").read_text(encoding="utf-8")
@@ -18,6 +18,7 @@ _STATIC = (Path(__file__).parent / "page.html").read_text(encoding="utf-8")
 def start(title: str) -> None:
     ensure_navigation()
     st.set_page_config(page_title=f"{title} · Subtype Explorer", page_icon="🧬", layout="wide")
+    save_widgets()
     show_sidebar()
     st.sidebar.html(_STATIC, unsafe_allow_javascript=True)
     remember_browser()

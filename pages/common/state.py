@@ -1,5 +1,6 @@
 """The visitor's project, and the cohort, filter and grouping in force."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,11 @@ from engine.result import counted, listed
 from .cache import calls, outcome
 from .text import text
 
+_SAVED_WIDGETS = re.compile(
+    "horizon|censor|survival (years|gene)|show uncalled|bands|dashed|inflation|link fdr|levels|consistency|overlap|"
+    "map (rows|gene)|without msi|features|masks|promoters|short follow-up|report title|(reference|array) .*"
+)
+
 
 def project() -> Project:
     return st.session_state.setdefault("project", Project())
@@ -22,7 +28,17 @@ def project() -> Project:
 def replace_project(opened: Project) -> None:
     calls().clear()
     st.session_state["project"] = opened
-    st.session_state.pop("drafts", None)
+    for key in [key for key in st.session_state if key == "drafts" or _SAVED_WIDGETS.fullmatch(str(key))]:
+        del st.session_state[key]
+    st.session_state.update(
+        {key: value for key, value in opened.settings.get("widgets", {}).items() if _SAVED_WIDGETS.fullmatch(key)}
+    )
+
+
+def save_widgets() -> None:
+    """Copy into the project the settings that live in widgets."""
+    now = {key: st.session_state[key] for key in st.session_state if _SAVED_WIDGETS.fullmatch(str(key))}
+    project().settings["widgets"] = project().settings.get("widgets", {}) | now
 
 
 def whole_cohort() -> Cohort | None:

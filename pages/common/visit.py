@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .autosave import autosave
+from .sweeper import start_sweeping
 
 _SLOW_IMPORTS = (
     "plotly.subplots",
@@ -43,6 +44,7 @@ def visit() -> Iterator[None]:
             _Runs.count, _Runs.last_ended = _Runs.count - 1, time.monotonic()
         if not os.environ.get("SUBTYPE_EXPLORER_NO_WARM_UP") and _Runs.warming.acquire(blocking=False):
             threading.Thread(target=_warm_up, daemon=True).start()
+        start_sweeping()
 
 
 def _warm_up() -> None:

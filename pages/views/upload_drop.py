@@ -8,20 +8,21 @@ from engine.resources import ASSETS, is_present
 from engine.share.recipe import Call
 from pages import common as ui
 from pages.common.autosave import offer_resume
+from pages.common.files import dropped_files
 from pages.views.upload_state import open_waiting_sheets, receive
 
 
 def show() -> None:
     left, right = st.columns(2)
     with left:
-        matrices = ui.take_files(
+        matrices = dropped_files(
             "**Tumour data**: a matrix of genes by samples, or a file for each sample",
             key="matrix",
             help="CSV, TSV, Excel, Parquet, RDS, GCT, GEO series matrix, featureCounts, HTSeq, STAR, RSEM or GDC; "
             "plain, gzipped or zipped. Counts, TPM, log values and methylation are told apart for you.",
         )
     with right:
-        sheets = ui.take_files(
+        sheets = dropped_files(
             "**Clinical sheet** (optional): a row for each sample or patient",
             key="sheet",
             help="Survival needs a time and a status, such as OS_months and OS_status.",
@@ -29,9 +30,14 @@ def show() -> None:
     if matrices or sheets:
         with st.spinner("Reading your files…", show_time=True):
             try:
-                receive(matrices, sheets)
+                receive(list(matrices), list(sheets))
             except InputError as refusal:
                 st.session_state["upload refusal"] = str(refusal)
+            except Exception:
+                matrices[:] = sheets[:] = []
+                raise
+            # Only now: a second drop interrupts this run, and the next one must still find these files.
+            matrices[:] = sheets[:] = []
         st.rerun()
     if message := st.session_state.pop("upload refusal", None):
         st.error(ui.text(message), icon=":material/error:")
