@@ -16,6 +16,7 @@ from engine.prepare.overlap import find_overlap
 from engine.prepare.pca import principal_components
 from engine.prepare.probe_choice import choose_probes
 from engine.prepare.quality import check_quality, without_outliers
+from engine.prepare.quantile import quantile_normalise
 from engine.prepare.stack import stack_cohorts
 
 GENES = 400
@@ -217,3 +218,12 @@ def test_mutations_pool_with_unsequenced_genes_unknown():
     second = attach_layer(simulated("B", seed=1), pd.DataFrame({"sample": ["B0"], "KRAS": ["WT"], "BRAF": ["V600E"]}))
     values = stack_cohorts([first, second]).layers["Mutation"].values
     assert values.loc["KRAS"].tolist() == [1, 0, 0] and values.loc["BRAF"].dropna().to_dict() == {"B0": 1}
+
+
+@pytest.mark.parametrize("gaps", ["", "_missing"])
+def test_quantile_normalisation_matches_limma(shared, gaps):
+    names = (f"ovarian400{gaps}_input", f"quantile_ovarian400{gaps}")
+    given, expected = (
+        pd.read_parquet(shared / f"reference/preprocessing/{name}.parquet").iloc[:, 1:] for name in names
+    )
+    np.testing.assert_allclose(quantile_normalise(given.to_numpy()), expected, atol=1e-4)

@@ -152,6 +152,11 @@ def test_numbers_replace_every_name(project):
     assert not leaked
 
 
+def test_pins_of_a_removed_cohort_are_numbered_too(project):
+    table = Pseudonyms([], former=project.cohorts["Mine"].samples.index).pin(project.pins[-1]).table
+    assert table.index.str.fullmatch(r"Sample \d+").all()
+
+
 def test_the_methods_and_the_python_come_from_what_was_run(project, tmp_path, monkeypatch):
     paragraph = methods_paragraph(project.pins)
     assert all(words in paragraph for words in ("raw read counts", "checksum", "log-rank", "camera", "lifelines"))

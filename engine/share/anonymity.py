@@ -19,7 +19,8 @@ _NAMING_KEYS = ("x", "y", "text", "hovertext", "ticktext", "name")
 class Pseudonyms:
     """Samples are numbered in the order of loading, so that a number means the same in every export."""
 
-    def __init__(self, cohorts: Iterable[Cohort]) -> None:
+    def __init__(self, cohorts: Iterable[Cohort], former: Iterable[str] = ()) -> None:
+        """`former` names are those of cohorts since removed, which pins may still hold."""
         cohorts = list(cohorts)
         samples = dict.fromkeys(name for cohort in cohorts for name in (*cohort.samples.index, *cohort.excluded))
         patients = dict.fromkeys(name for cohort in cohorts for name in cohort.patients)
@@ -28,6 +29,7 @@ class Pseudonyms:
             for kind, own in (("Patient", patients), ("Sample", samples))
             for i, name in enumerate(own)
         }
+        names |= {name: f"Sample {len(samples) + i + 1}" for i, name in enumerate(n for n in former if n not in names)}
         self.names = {plain(name): number for name, number in names.items()} | names
         # Inside a sentence, a name such as 12 or A cannot be told from other words and numbers.
         self._within = {name for name in self.names if len(name) >= (5 if name.isdigit() else 2)}

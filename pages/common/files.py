@@ -4,6 +4,7 @@ import re
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from engine.errors import InputError
 from engine.model import Model
@@ -20,12 +21,14 @@ def dropped_files(label: str, *, key: str, several: bool = True, help: str | Non
     widget = f"uploader {key} {state['round']}"
 
     def collect() -> None:
-        dropped, context = st.session_state[widget], get_script_run_ctx()
-        for upload in filter(None, dropped if several else [dropped]):
+        dropped, context = st.session_state.get(widget) or [], get_script_run_ctx()
+        # An interrupted run calls this again, with stand-ins for the files already taken.
+        uploads = [u for u in (dropped if isinstance(dropped, list) else [dropped]) if isinstance(u, UploadedFile)]
+        for upload in uploads:
             state["files"].append(File(upload.name, upload.getvalue()))
             if context:
                 context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)  # type: ignore[attr-defined]
-        state["round"] += 1
+        state["round"] += bool(uploads)
 
     st.file_uploader(label, accept_multiple_files=several, key=widget, on_change=collect, help=help)
     return state["files"]

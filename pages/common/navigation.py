@@ -31,6 +31,7 @@ def page_path(name: str) -> Path:
 
 def navigation() -> StreamlitPage:
     st.session_state["navigation ready"] = True
+    st.set_page_config(page_icon="🧬", layout="wide")  # or the browser would fetch a page's icon from Google
     return st.navigation(
         {
             section: [

@@ -14,7 +14,10 @@ from .state import project
 
 def pseudonyms() -> Pseudonyms | None:
     """The numbers that stand for the samples' names, where the visitor has asked for them."""
-    return outcome(Pseudonyms, list(project().cohorts.values())).value if project().settings.get("anonymous") else None
+    held = project()
+    if not held.settings.get("anonymous"):
+        return None
+    return outcome(Pseudonyms, list(held.cohorts.values()), held.settings.get("former names", [])).value
 
 
 def pin_button(name: str, *, key: str, figure: go.Figure | None, table: pd.DataFrame | None, source: object) -> None:

@@ -17,7 +17,7 @@ _STATIC = (Path(__file__).parent / "page.html").read_text(encoding="utf-8")
 
 def start(title: str) -> None:
     ensure_navigation()
-    st.set_page_config(page_title=f"{title} · Subtype Explorer", page_icon="🧬", layout="wide")
+    st.set_page_config(page_title=f"{title} · Subtype Explorer")
     save_widgets()
     show_sidebar()
     st.sidebar.html(_STATIC, unsafe_allow_javascript=True)

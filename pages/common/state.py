@@ -80,7 +80,11 @@ def add_cohort(cohort: Cohort, *, replacing: str | None = None) -> Cohort:
 
 
 def remove_cohort(name: str) -> None:
-    project().cohorts.pop(name, None)
+    if (old := project().cohorts.pop(name, None)) and project().pins:
+        former = project().settings.get("former names", [])
+        project().settings["former names"] = list(
+            dict.fromkeys([*former, *old.samples.index, *old.patients, *old.excluded])
+        )
     project().groupings.pop(name, None)
     _choices().pop(name, None)
     calls().clear()  # remembered calls hold on to their cohorts

@@ -7,8 +7,8 @@ import streamlit as st
 
 from engine.result import Result
 
-# Streamlit turns :codes: into icons and " -> " into an arrow even when they are escaped.
-_REWRITTEN = re.compile(r"(?<=:)(?=[\w/+-]+:)|(?<= [<>~-])(?=[-=>])")
+# Streamlit turns :codes: into icons, :red into a colour and " -> " into an arrow even when they are escaped.
+_REWRITTEN = re.compile(r"(?<=:)(?=[\w/+-]+:|[a-z])|(?<= [<>~-])(?=[-=>])")
 _WORD_JOINER = "\u2060"
 
 

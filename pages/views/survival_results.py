@@ -15,6 +15,8 @@ from engine.grouping import is_continuous
 from pages import common as ui
 from pages.views.survival_controls import Question
 
+_CHOOSE = "Choose a column"
+
 
 def show_curves(q: Question) -> None:
     state = st.session_state
@@ -115,10 +117,15 @@ def _pick_column(q: Question, label: str, likely: str) -> str:
     if not names:
         st.info("This needs a clinical column with a few levels, such as stage or treatment.")
         st.stop()
-    default = sheet[names].filter(regex=f"(?i){likely}").columns
-    return ui.pick_stored(
-        label, names, ui.choices(), f"survival {label}", default=default[0] if len(default) else None, width=260
-    )
+    default = next(iter(sheet[names].filter(regex=f"(?i){likely}")), _CHOOSE)
+    name = ui.pick_stored(label, [_CHOOSE, *names], ui.choices(), f"survival {label}", default=default, width=260)
+    if name == _CHOOSE:
+        st.info(
+            "No column was recognised for this. Choose one with two or more known levels, such as treated and "
+            "untreated."
+        )
+        st.stop()
+    return name
 
 
 def show_subgroups(q: Question) -> None:

@@ -92,7 +92,9 @@ def receive(matrix_files: list[File], sheet_files: list[File]) -> None:
     if not matrix_files:
         try:
             draft = Draft() if current is None else draft_of(current)
-            _adopt(replace(draft, sheets=(*draft.sheets, *sheets)), current, current.name if current else "")
+            again = {sheet.attrs["name"] for sheet in sheets}  # a corrected file replaces its earlier self
+            earlier = [sheet for sheet in draft.sheets if sheet.attrs["name"] not in again]
+            _adopt(replace(draft, sheets=(*earlier, *sheets)), current, current.name if current else "")
             st.session_state.pop("waiting sheets", None)
         except InputError:
             if current is not None:
