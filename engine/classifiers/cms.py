@@ -127,7 +127,7 @@ def skew(cohort: Cohort) -> str | None:
         model.arrays["entrez"]
     ):
         return None
-    scored = _score(cohort, model)
+    scored = _score(cohort.subset(cohort.samples.sample(min(len(cohort), 200), random_state=0).index), model)
     tumours = scored.refusals.isna().to_numpy()
     if tumours.mean() < 0.8:
         return None

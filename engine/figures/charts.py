@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from ..grouping import NO_CALL, Grouping, is_continuous
 from .theme import BLUE, DIVERGING, GREY, RED, RULE, SEQUENTIAL, colours, faded, plain, styled
 
-_MOST_FAINT = 2500
+_MOST_FAINT = 1500
 """Of a volcano's unremarkable points, at most this many are drawn."""
 
 

@@ -115,7 +115,7 @@ def show_genes(cohort: Cohort, by: Grouping) -> None:
     with right:
         ui.show_table(ranked, name=f"Genes of {group}", source=result, height=500)
     _show_boxes(cohort, by, layer, str(own["gene"][own["t"].fillna(0).idxmax()]))
-    if (markers := ui.attempt(top_markers, cohort, result, layer=layer)) is not None and len(markers):
+    if len(markers := top_markers(cohort, result, layer=layer)):
         ui.show_figure(
             grouped_heatmap(markers, by.labels, by.levels, title="The clearest markers of each group"),
             name=f"Markers of {by.name}",
