@@ -168,6 +168,11 @@ def test_the_methods_and_the_python_come_from_what_was_run(project, tmp_path, mo
     assert any(pin.caption.startswith(made["survival_comparison_1"].headline) for pin in project.pins)
 
 
+def test_a_story_on_a_saved_grouping_reads_it_from_the_project(project):
+    pins = standard_story(project.cohorts["Mine"], project.groupings["Mine"]["CMS"], project, [])
+    assert "grouping_1 = project.groupings['Mine']['CMS']" in script(pins)
+
+
 @pytest.fixture
 def files(project, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..grouping import NO_CALL, Grouping, is_continuous
+from ..grouping import Grouping, is_continuous
 from .theme import BLUE, DIVERGING, GREY, RED, RULE, SEQUENTIAL, colours, faded, plain, styled
 
 _MOST_FAINT = 1500
@@ -163,10 +163,6 @@ def by_group(
             )
         layout = {"barmode": "stack", "yaxis": {"tickformat": ".0%", "title": "Share of the group"}, "showlegend": True}
     return styled(figure, title=f"{values.name} by {by.name} (n = {len(both):,})", xaxis_type="category", **layout)
-
-
-def with_uncalled(by: Grouping, samples: pd.Index) -> pd.Series:
-    return by.labels.reindex(samples).fillna(NO_CALL)
 
 
 def volcano(

@@ -12,7 +12,6 @@ import pandas as pd
 from ..cohort import Cohort
 from ..digest import digest, field_values
 from ..errors import InputError
-from ..grouping import Grouping
 from ..prepare.example import example_cohort
 from ..project import Project
 from ..result import Result
@@ -52,6 +51,7 @@ class Recipe:
         self._calls, self._project = [call for call in calls if call.value is not None], project
         self._methods: list[str] = []
         self._lines: list[str] = []
+        self._open: list[Call] = []
         self._whole = True
         self._expression(value)
         self.methods = tuple(dict.fromkeys(filter(None, self._methods)))
@@ -82,7 +82,8 @@ class Recipe:
     def _expression(self, value: Any) -> str:
         if value is None or isinstance(value, str | int | float | range):
             return repr(value)
-        expression = self._held(value) or self._computed(value) or self._spelt_out(value)
+        expression = self._held(value) or self._computed(value) or self._part(value) or self._in_project(value)
+        expression = expression or self._spelt_out(value)
         if isinstance(value, Result):
             self._methods.append(value.method)
         return expression
@@ -102,49 +103,53 @@ class Recipe:
         return None
 
     def _computed(self, value: Any) -> str | None:
-        for call in self._calls:
-            if call.value is value and not any(argument is value for argument in call.args):
-                arguments = [
-                    *map(self._expression, call.args),
-                    *(f"{key}={self._expression(item)}" for key, item in call.kwargs.items()),
-                ]
-                if call.function.__name__ == "filter_samples":
-                    kept = "; ".join(
-                        f"{getattr(by, 'name', by)}: {', '.join(map(str, levels))}" for by, levels in call.args[1]
-                    )
-                    self._methods.append(f"The analysis was limited to {len(value):,} samples ({kept}).")
-                elif call.function.__name__ == "load_cohort":
-                    self._methods.append(input_text(value))
-                stem = (
-                    "table"
-                    if isinstance(value, pd.DataFrame | pd.Series)
-                    else re.sub(r"(?<=.)([A-Z])", r"_\1", type(value).__name__).lower()
-                )
-                return self._named(stem, f"{self._callable(call.function)}({', '.join(arguments)})")
-        for call in self._calls:
-            if (
-                isinstance(call.value, Cohort)
-                and call.value is not value
-                and isinstance(value, Cohort)
-                and call.value.tumours is value
-            ):
-                return f"{self._expression(call.value)}.tumours"
-            for i in (i for i, item in enumerate(call.value if isinstance(call.value, list) else ()) if item is value):
-                return f"{self._expression(call.value)}[{i}]"
-            for name, part in field_values(call.value).items() if isinstance(call.value, Result) else ():
-                if part is value:
-                    return f"{self._expression(call.value)}.{name}"
-        for cohort, saved in self._project.groupings.items() if isinstance(value, Grouping) else ():
-            for name in (name for name, grouping in saved.items() if grouping is value):
-                return self._saved("grouping", f"groupings[{cohort!r}][{name!r}]")
-        return next(
-            (
-                self._saved("model", f"models[{name!r}]")
-                for name, model in self._project.models.items()
-                if model is value
-            ),
-            None,
+        call = next((call for call in self._makers(value) if call.value is value), None)
+        if call is None:
+            return None
+        self._open.append(call)
+        arguments = [
+            *map(self._expression, call.args),
+            *(f"{key}={self._expression(item)}" for key, item in call.kwargs.items()),
+        ]
+        self._open.pop()
+        if call.function.__name__ == "filter_samples":
+            kept = "; ".join(f"{getattr(by, 'name', by)}: {', '.join(map(str, levels))}" for by, levels in call.args[1])
+            self._methods.append(f"The analysis was limited to {len(value):,} samples ({kept}).")
+        elif call.function.__name__ == "load_cohort":
+            self._methods.append(input_text(value))
+        kind = "Table" if isinstance(value, pd.DataFrame | pd.Series) else type(value).__name__
+        return self._named(
+            re.sub(r"(?<=.)([A-Z])", r"_\1", kind).lower(), f"{self._callable(call.function)}({', '.join(arguments)})"
         )
+
+    def _makers(self, value: Any) -> list[Call]:
+        """The calls that may have made a value: not those being explained, nor those that were given it."""
+        return [
+            call
+            for call in self._calls
+            if not any(call is other for other in self._open)
+            and not any(given is value for given in (*call.args, *call.kwargs.values()))
+        ]
+
+    def _part(self, value: Any) -> str | None:
+        for whole in (call.value for call in self._makers(value)):
+            parts: dict[str, Any] = {}
+            if isinstance(whole, Result):
+                parts = {f".{name}": part for name, part in field_values(whole).items()}
+            elif isinstance(whole, list):
+                parts = {f"[{i}]": item for i, item in enumerate(whole)}
+            elif isinstance(whole, Cohort) and isinstance(value, Cohort):
+                parts = {".tumours": whole.tumours}
+            if path := next((path for path, part in parts.items() if part is value), None):
+                return self._expression(whole) + path
+        return None
+
+    def _in_project(self, value: Any) -> str | None:
+        places: dict[str, Any] = {f"models[{name!r}]": model for name, model in self._project.models.items()}
+        for cohort, saved in self._project.groupings.items():
+            places |= {f"groupings[{cohort!r}][{name!r}]": grouping for name, grouping in saved.items()}
+        path = next((path for path, held in places.items() if held is value), None)
+        return path and self._saved(type(value).__name__.lower(), path)
 
     def _spelt_out(self, value: Any) -> str:
         if isinstance(value, list | tuple):
