@@ -22,9 +22,15 @@ def start_sweeping() -> None:
 def _sweep(server: Any) -> None:
     """Streamlit drops an expired session only when a later visitor leaves, and has no public way to ask sooner."""
     departed = server._session_mgr._session_storage._cache
+
+    def release() -> None:
+        for _, visitor in departed.expire():
+            visitor.session.shutdown()
+            visitor.session.session_state.clear()  # Streamlit's own loop keeps hold of the last session
+
     while True:
         time.sleep(_EVERY_SECONDS)
-        server._get_async_objs().eventloop.call_soon_threadsafe(departed.expire)
+        server._get_async_objs().eventloop.call_soon_threadsafe(release)
         time.sleep(1)
         gc.collect()
         pyarrow.default_memory_pool().release_unused()
