@@ -15,7 +15,7 @@ from ..stats import standardise_rows
 from . import cms_model, tissue
 from .cms_model import USUAL_MIX
 from .method import CMS_CLASSES, TUMOURS, Method, Prediction
-from .signature import gene_values
+from .signature import gene_values, marked_genes
 
 LEAST_PAIR = 0.85
 """An uncalled tumour whose two leading classes hold this much is mixed; any other is indeterminate."""
@@ -142,11 +142,6 @@ def skew(cohort: Cohort) -> str | None:
     )
 
 
-def _genes() -> pd.DataFrame:
-    arrays = bundled_model("cms").arrays
-    return pd.DataFrame({"entrez": arrays["entrez"], "marks": arrays["marks"]})
-
-
 METHODS = (
     Method(
         key="cms",
@@ -159,7 +154,7 @@ METHODS = (
         classes=CMS_CLASSES,
         score_kind="probability",
         confidence="probability of the nearest class",
-        genes=_genes,
+        genes=lambda: marked_genes(bundled_model("cms")),
         predict=predict,
         centred_on_cohort=False,
         least_samples=1,

@@ -11,7 +11,7 @@ from ..resources import parsed, read_r_data
 from ..stats import standardise_rows
 from .forest import forest_prediction, from_r
 from .method import CMS_CLASSES, TUMOURS, Method, Prediction
-from .signature import eide_values, entrez_text, locate, take_rows
+from .signature import eide_values, entrez_text, locate, marked_genes, take_rows
 from .template import TEMPLATE_SUMMARY, match_template
 
 METASTASIS_FILE = "Lothelab/CMScaller/R/sysdata.rda"
@@ -37,7 +37,7 @@ def _template_method(name: str, classes: tuple[str, ...], **row: Any) -> Method:
         classes=classes,
         score_kind="distance",
         confidence="1 minus the false discovery rate",
-        genes=lambda: pd.DataFrame(dict(template().arrays)),
+        genes=lambda: marked_genes(template()),
         predict=predict,
         files=(file,),
         **row,

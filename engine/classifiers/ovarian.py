@@ -10,7 +10,7 @@ from ..resources import bundled_model
 from ..stats import standardise_rows
 from .forest import votes
 from .method import Method, Prediction
-from .signature import gene_values
+from .signature import gene_values, marked_genes
 
 
 def gene_pairs(z: np.ndarray) -> np.ndarray:
@@ -46,11 +46,6 @@ def _predict(cohort: Cohort) -> Prediction:
     return Prediction(scores=scores, confidence=scores.max(axis=1), notes=notes, provenance={"checksum": model.digest})
 
 
-def _genes() -> pd.DataFrame:
-    arrays = bundled_model("ovarian").arrays
-    return pd.DataFrame({"entrez": arrays["entrez"], "marks": arrays["marks"]})
-
-
 METHODS = (
     Method(
         key="ovarian",
@@ -63,7 +58,7 @@ METHODS = (
         classes=OVARIAN_CLASSES,
         score_kind="probability",
         confidence="share of trees",
-        genes=_genes,
+        genes=lambda: marked_genes(bundled_model("ovarian")),
         predict=_predict,
         least_coverage=0.5,
         reference="IMR",

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..cohort import Cohort
+from ..model import Model
 from ..prepare.quantile import quantile_normalise
 
 
@@ -59,3 +60,8 @@ def correlate(values: np.ndarray, centroids: np.ndarray) -> np.ndarray:
 def leading_class(weights: np.ndarray, classes: Iterable[str]) -> np.ndarray:
     """For each gene, the class whose weight or centroid is highest."""
     return np.array(list(classes))[np.nan_to_num(weights, nan=-np.inf).argmax(axis=1)]
+
+
+def marked_genes(model: Model) -> pd.DataFrame:
+    """A model's genes, each with the class that it marks."""
+    return pd.DataFrame({name: model.arrays[name] for name in ("entrez", "marks")})

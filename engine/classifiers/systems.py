@@ -13,7 +13,7 @@ from ..prepare.genes import annotate
 from ..resources import fetch, parsed, read_r_data
 from ..stats import standardise_rows
 from .method import TUMOURS, Method, Prediction
-from .signature import correlate, gene_values, leading_class
+from .signature import correlate, gene_values, leading_class, marked_genes
 from .template import TEMPLATE_SUMMARY, match_template
 
 ASSIGNER_FILE = "syspremed/CRCAssigner/data/PAM786.rda"
@@ -147,10 +147,9 @@ def _predict_schlicker(cohort: Cohort) -> Prediction:
 
 
 def _method(model: Callable[[], Model], file: str, **row: Any) -> Method:
-    def genes() -> pd.DataFrame:
-        return pd.DataFrame({name: model().arrays[name] for name in ("entrez", "marks")})
-
-    return Method(tissue="colorectal", genes=genes, files=(file,), **{"specimens": TUMOURS, **row})
+    return Method(
+        tissue="colorectal", genes=lambda: marked_genes(model()), files=(file,), **{"specimens": TUMOURS, **row}
+    )
 
 
 _BY_CORRELATION: dict[str, Any] = {"score_kind": "correlation", "confidence": "correlation with the nearest centroid"}
