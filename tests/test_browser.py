@@ -144,10 +144,19 @@ def test_a_page_can_be_the_first_address_and_visitors_are_kept_apart(browser, se
         expect(other.get_by_text("Resume your work")).to_have_count(0)
 
 
-def test_clicks_and_lassos_on_figures(app):
+def test_a_figure_is_offered_for_saving_once_it_is_drawn(app):
+    held = []
+    app.route("**/PlotlyChart*.js", lambda route: held.append(route))
     open_example(app)
+    expect(app.get_by_role("button", name="Pin").first).to_be_visible()
+    expect(app.get_by_role("button", name=re.compile("SVG|PNG"))).to_have_count(0)
+    held[0].continue_()
     assert download(app, "SVG").startswith(b"<svg")
     assert download(app, "PNG").startswith(b"\x89PNG")
+
+
+def test_clicks_and_lassos_on_figures(app):
+    open_example(app)
     go(app, "Mixed samples")
     click_on(app, app.locator(".scatterlayer .point").first)
     expect(app.get_by_role("heading", name=re.compile(r"TCGA-.*: CMS1"))).to_be_visible()
