@@ -10,7 +10,7 @@ from playwright.sync_api import Locator, Page, sync_playwright
 from benchmarks.case import simulated_frames
 from benchmarks.cases.classifying import write_matrix
 from pages.common.navigation import SECTIONS
-from tools.dashboard import chromium, serving
+from tools.dashboard import MATRIX_BOX, SHEET_BOX, chromium, serving
 
 SIZES = (12, 500, 5000)
 _WATCH = """() => {
@@ -66,11 +66,11 @@ def main() -> None:
                 page.set_default_timeout(900_000)
                 page.goto(url)
                 started = time.perf_counter()
-                page.locator("input[type=file]").first.set_input_files(path)
+                page.locator(MATRIX_BOX).set_input_files(path)
                 page.get_by_text("is ready").wait_for()
                 upload = time.perf_counter() - started
                 page.wait_for_timeout(1000)
-                page.locator("input[type=file]").nth(1).set_input_files(Path(folder) / "sheet.csv")
+                page.locator(SHEET_BOX).set_input_files(Path(folder) / "sheet.csv")
                 page.get_by_text("Matched").wait_for()
                 page.wait_for_timeout(2000)
                 columns[samples] = {"Upload a matrix": upload, **_walk(page)}

@@ -18,7 +18,7 @@ from playwright.async_api import Browser, Page, async_playwright
 from benchmarks.case import simulated_frames
 from benchmarks.cases.classifying import write_matrix
 from pages.common.navigation import SECTIONS
-from tools.dashboard import chromium, serving
+from tools.dashboard import MATRIX_BOX, SHEET_BOX, chromium, serving
 
 VISITORS = 10
 _TITLES = [title for pages in SECTIONS.values() for title, _ in pages.values()]
@@ -36,8 +36,11 @@ async def _visit(browser: Browser, url: str, folder: Path, number: int, until: f
         context.set_default_timeout(300_000)
         page = await context.new_page()
         await page.goto(url)
-        for box, (name, sign) in enumerate(((f"visitor-{number}.tsv", "is ready"), (f"sheet-{number}.csv", "Matched"))):
-            await page.locator("input[type=file]").nth(box).set_input_files(folder / name)
+        for box, name, sign in (
+            (MATRIX_BOX, f"visitor-{number}.tsv", "is ready"),
+            (SHEET_BOX, f"sheet-{number}.csv", "Matched"),
+        ):
+            await page.locator(box).set_input_files(folder / name)
             await page.get_by_text(sign).wait_for()
             await _settle(page)
         while time.monotonic() < until:

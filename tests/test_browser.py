@@ -13,6 +13,7 @@ from pptx import Presentation
 
 import engine
 from engine.result import p_text
+from tools.dashboard import MATRIX_BOX, PROJECT_BOX, SHEET_BOX
 
 pytestmark = pytest.mark.xdist_group("browser")
 expect.set_options(timeout=60_000)
@@ -52,9 +53,7 @@ def choose(page, label, option):
 def drop(page, box, name, content):
     settle(page)
     content = content.encode() if isinstance(content, str) else content
-    page.locator("input[type=file]").nth(box).set_input_files(
-        {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-    )
+    page.locator(box).set_input_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
 
 
 def download(page, name):
@@ -88,16 +87,16 @@ def test_gse17536_from_text_files_to_survival(app, real_frames):
     matrix, sheet = real_frames("colorectal/GSE17536")
     cohort = engine.load_cohort(matrix, clinical=sheet)
     calls = engine.classify(cohort)
-    drop(app, 0, "GSE17536.tsv", matrix.to_csv(sep="\t"))
+    drop(app, MATRIX_BOX, "GSE17536.tsv", matrix.to_csv(sep="\t"))
     sees(app, "GSE17536 is ready, with 177 tumours")
-    drop(app, 1, "patients.csv", sheet.to_csv())
+    drop(app, SHEET_BOX, "patients.csv", sheet.to_csv())
     sees(app, "Matched 177 of 177 samples")
     for name, content, message in [
         ("empty.csv", b"", "is empty"),
         ("photo.csv", np.random.default_rng(0).bytes(9999), "not a table"),
         ("sheet.csv", sheet.to_csv(), "clinical sheet."),
     ]:
-        drop(app, 0, name, content)
+        drop(app, MATRIX_BOX, name, content)
         expect(app.get_by_test_id("stAlert")).to_contain_text(message)
         sees(app, "GSE17536 is ready, with 177 tumours")
     press(app, "See the subtypes")
@@ -110,9 +109,9 @@ def test_gse17536_from_text_files_to_survival(app, real_frames):
 def test_a_sheet_dropped_while_the_matrix_is_being_read(app):
     example = engine.example_cohort()
     matrix, sheet = example.values.iloc[:, :200].to_csv().encode(), example.samples.to_csv().encode()
-    drop(app, 0, "matrix.csv", matrix)
+    drop(app, MATRIX_BOX, "matrix.csv", matrix)
     expect(app.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "running")
-    app.locator("input[type=file]").nth(1).set_input_files({"name": "s.csv", "mimeType": "text/csv", "buffer": sheet})
+    app.locator(SHEET_BOX).set_input_files({"name": "s.csv", "mimeType": "text/csv", "buffer": sheet})
     sees(app, "Matched 200 of 200")
     sees(app, "matrix is ready")
 
@@ -121,7 +120,7 @@ def test_an_ambiguous_status_is_asked_about(app):
     sheet = pd.DataFrame(
         {"patient": range(40), "arm": ["A", "B"] * 20, "os_months": np.arange(40) + 1.5, "os_cens": [0, 1, 1, 1] * 10}
     )
-    drop(app, 1, "trial.csv", sheet.to_csv(index=False))
+    drop(app, SHEET_BOX, "trial.csv", sheet.to_csv(index=False))
     press(app, "Answer")
     choose(app, "Which values mean that the event happened?", "0")
     app.keyboard.press("Tab")
@@ -228,9 +227,9 @@ def test_pins_exports_and_a_restart_without_a_network(browser, serve, tmp_path):
 
         with serve(**offline) as url:
             page.goto(f"{url}/report")
-            drop(page, 0, "broken.subtypes", saved[:99999])
+            drop(page, PROJECT_BOX, "broken.subtypes", saved[:99999])
             sees(page, "it is damaged")
-            drop(page, 0, "project.subtypes", saved)
+            drop(page, PROJECT_BOX, "project.subtypes", saved)
             expect(page.get_by_test_id("stSidebar")).to_contain_text("436 samples")
             go(page, "Classification")
             sees(page, calls)
@@ -263,9 +262,9 @@ def test_awkward_names_appear_as_typed(app):
     example = engine.example_cohort()
     names = dict(zip(example.samples.index, AWKWARD, strict=False))
     sheet = example.samples[:40].rename(index=names).assign(**{AWKWARD[2]: AWKWARD * 8})
-    drop(app, 0, "matrix.csv", example.values.iloc[::3, :40].rename(columns=names).to_csv())
+    drop(app, MATRIX_BOX, "matrix.csv", example.values.iloc[::3, :40].rename(columns=names).to_csv())
     sees(app, "is ready")
-    drop(app, 1, "sheet.csv", sheet.to_csv())
+    drop(app, SHEET_BOX, "sheet.csv", sheet.to_csv())
     sees(app, "Matched 40 of 40")
     go(app, "Classification")
     view(app, "Marker genes")

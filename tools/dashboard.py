@@ -12,6 +12,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 APP = Path(__file__).resolve().parent.parent / "app.py"
+# Upload boxes go by their labels, since the browser may draw them in any order.
+MATRIX_BOX, SHEET_BOX, PROJECT_BOX = (
+    f"section[aria-label*='{label}'] input[type=file]" for label in ("Tumour data", "Clinical sheet", "A saved project")
+)
 
 
 def chromium() -> str | None:
