@@ -8,8 +8,9 @@ from pages.views import upload_drop
 
 ui.start("Upload")
 cohort = ui.whole_cohort()
-if cohort is None:
-    ui.show_headline("Drop in tumour data and a clinical sheet. Get molecular subtypes and their survival.")
+with st.empty():  # holds the place: were the boxes below to move, the browser would drop an upload under way
+    if cohort is None:
+        ui.show_headline("Drop in tumour data and a clinical sheet. Get molecular subtypes and their survival.")
 upload_drop.show()
 if cohort is None:
     st.stop()

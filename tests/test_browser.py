@@ -50,10 +50,14 @@ def choose(page, label, option):
     settle(page)
 
 
+def as_upload(name, content):
+    content = content.encode() if isinstance(content, str) else content
+    return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+
+
 def drop(page, box, name, content):
     settle(page)
-    content = content.encode() if isinstance(content, str) else content
-    page.locator(box).set_input_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
+    page.locator(box).set_input_files(as_upload(name, content))
 
 
 def download(page, name):
@@ -106,14 +110,33 @@ def test_gse17536_from_text_files_to_survival(app, real_frames):
     expect(app.locator(".js-plotly-plot").first).to_contain_text("At risk")
 
 
-def test_a_sheet_dropped_while_the_matrix_is_being_read(app):
+@pytest.fixture(scope="module")
+def files():
     example = engine.example_cohort()
-    matrix, sheet = example.values.iloc[:, :200].to_csv().encode(), example.samples.to_csv().encode()
-    drop(app, MATRIX_BOX, "matrix.csv", matrix)
-    expect(app.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "running")
-    app.locator(SHEET_BOX).set_input_files({"name": "s.csv", "mimeType": "text/csv", "buffer": sheet})
+    return {
+        MATRIX_BOX: ("matrix.csv", example.values.iloc[:, :200].to_csv()),
+        SHEET_BOX: ("sheet.csv", example.samples.to_csv()),
+    }
+
+
+def test_a_sheet_dropped_while_the_matrix_is_being_read(app, files):
+    drop(app, MATRIX_BOX, *files[MATRIX_BOX])
+    app.locator(SHEET_BOX).set_input_files(as_upload(*files[SHEET_BOX]))
     sees(app, "Matched 200 of 200")
     sees(app, "matrix is ready")
+
+
+@pytest.mark.parametrize(("slow", "quick"), [(MATRIX_BOX, SHEET_BOX), (SHEET_BOX, MATRIX_BOX)], ids=["matrix", "sheet"])
+def test_a_slow_upload_outlasts_a_quick_one(app, files, slow, quick):
+    held = []
+    app.route("**/upload_file/**", lambda route: route.continue_() if held else held.append(route))
+    with app.expect_request("**/upload_file/**"):
+        drop(app, slow, *files[slow])
+    drop(app, quick, *files[quick])
+    sees(app, "is ready")
+    settle(app)
+    held[0].continue_()
+    sees(app, "Matched 200 of 200")
 
 
 def test_an_ambiguous_status_is_asked_about(app):
