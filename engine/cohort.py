@@ -1,5 +1,6 @@
 """A cohort is what was loaded."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,6 +25,16 @@ ENDPOINTS = {
     "PFS": "progression-free survival",
     "DSS": "disease-specific survival",
 }
+_IDENTIFYING = re.compile(r"(?i)patient|((first|last|full|patient|sur)[ _.]?)?name|initials|mrn|dob|date.of.birth")
+
+
+def _can_group(column: pd.Series) -> bool:
+    """Text that differs for every sample names them, however few they are."""
+    levels = column.nunique()
+    if pd.api.types.is_numeric_dtype(column):
+        return levels > 1
+    repeats = levels < column.count() or isinstance(column.dtype, pd.CategoricalDtype)
+    return repeats and 1 < levels <= max(12, column.count() // 4)
 
 
 def _no_values() -> pd.DataFrame:
@@ -114,15 +125,15 @@ class Cohort:
     @cached_property
     def clinical_columns(self) -> tuple[str, ...]:
         """Columns that can group or adjust: not ids, not outcomes, and with more than one value."""
-        outcomes = {f"{name}_{part}" for name in ENDPOINTS for part in ("months", "event")}
-        reserved = {"patient", *outcomes, *self.outcome_columns}
         return tuple(
-            str(name)
-            for name, column in self.samples.items()
-            if name not in reserved
-            and column.nunique() > 1
-            and (pd.api.types.is_numeric_dtype(column) or column.nunique() <= max(12, column.count() // 4))
+            name
+            for name in map(str, self.samples)
+            if not (self.is_outcome(name) or _IDENTIFYING.fullmatch(name)) and _can_group(self.samples[name])
         )
+
+    def is_outcome(self, column: str) -> bool:
+        endpoint, _, part = column.partition("_")
+        return column in self.outcome_columns or (endpoint in ENDPOINTS and part in ("months", "event"))
 
     @property
     def patients(self) -> pd.Series:

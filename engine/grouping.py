@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 NO_CALL = "No call"
 MOST_LEVELS = 30
+_NUMBERED_LEVELS = re.compile(
+    r"(?i)(.*[ _.])?(cluster|batch|group|class|subtype|site|cent(re|er)|plate|arm)([ _.]?(id|no))?"
+)
 
 ScoreKind = Literal["probability", "distance", "correlation", "score"]
 """Units of class scores. The smallest distance wins; of all others, the largest."""
@@ -103,18 +106,26 @@ def is_continuous(column: pd.Series) -> bool:
     if not pd.api.types.is_numeric_dtype(column) or pd.api.types.is_bool_dtype(column):
         return False
     known = column.dropna()
+    if _NUMBERED_LEVELS.fullmatch(str(column.name)) and known.nunique() <= MOST_LEVELS and not (known % 1).any():
+        return False
     return known.nunique() > 6 or (known.nunique() > 2 and bool((known % 1 != 0).any() or known.is_unique))
 
 
 def as_grouping(cohort: "Cohort", by: "Grouping | str") -> Grouping:
     """Take a grouping as it is, or make one from a clinical column; a quantity is cut at its median."""
+    if not isinstance(by, Grouping | str):
+        raise InputError("Give the groups as a column's name or a Grouping, such as Grouping(name=..., labels=...).")
     if isinstance(by, Grouping):
         if not by.labels.index.isin(cohort.samples.index).any():
             raise InputError(f"{by.name} was made for other samples than those of {cohort.name}.")
         return by
     if by not in cohort.samples:
         raise InputError(f"{cohort.name} has no column {by}. It has {listed(cohort.samples.columns, 12)}.")
-    column = cohort.samples[by]
+    grouping = _of_column(cohort.samples[by], by)
+    return replace(grouping, shaped_by=frozenset(cohort.patients)) if cohort.is_outcome(by) else grouping
+
+
+def _of_column(column: pd.Series, by: str) -> Grouping:
     if is_continuous(column):
         return median_split(column, by)
     if column.nunique() > MOST_LEVELS:
@@ -122,5 +133,5 @@ def as_grouping(cohort: "Cohort", by: "Grouping | str") -> Grouping:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return Grouping(name=by, labels=column, levels=tuple(map(str, column.cat.categories)))
     if pd.api.types.is_float_dtype(column):
-        column = column.map("{:g}".format, na_action="ignore")
+        column = column.map("{:.15g}".format, na_action="ignore")
     return Grouping(name=by, labels=column)

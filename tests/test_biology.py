@@ -158,3 +158,14 @@ def test_normals_and_tumours_fall_on_either_side(real_cohort):
     cohort = real_cohort("colorectal/TCGA_tumour_normal_counts")
     distances = distance_from_normal(cohort, engine.classify(cohort)).distances
     assert ((distances < 0) == cohort.is_normal).mean() > 0.97
+
+
+def test_further_samples_of_a_patient_add_no_evidence():
+    values = engine.example_cohort().values.iloc[::10, :30].set_axis([f"P{i:02}" for i in range(30)], axis=1)
+    sheet = pd.DataFrame({"patient": values.columns, "coin": ["heads", "tails"] * 15}, values.columns)
+    thrice = engine.load_cohort(
+        pd.concat([values.add_suffix(part) for part in "abc"], axis=1),
+        clinical=pd.concat([sheet.add_suffix(part, axis=0) for part in "abc"]),
+    )
+    once = engine.differential_expression(engine.load_cohort(values, clinical=sheet), "coin")
+    assert_allclose(engine.differential_expression(thrice, "coin")["p"], once["p"])

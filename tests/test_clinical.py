@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import engine
 from engine import InputError
 from engine.cohort import Cohort
+from engine.grouping import as_grouping
 from engine.prepare.clinical import attach_clinical
 from engine.prepare.endpoints import require_endpoint
 from engine.prepare.matching import match_names
@@ -49,6 +50,13 @@ def assert_survival(cohort, endpoint="OS", tolerance=1e-9):
         ("Alive", False, True),
         ("Status (1=dead, 2=alive)", 1, 2),
         ("OS_censor", "event", "censored"),
+        ("Vital status", "not censored", "censored"),
+        ("Vital status", "0: Dead", "1: Alive"),
+        ("Vital status", "2: Dead", "1: Alive"),
+        ("Vital status", "Non-cancer death", "Alive without disease"),
+        ("OS event (1=yes, 2=no)", 1, 2),
+        ("Death (0=yes, 1=no)", 0, 1),
+        ("Alive (1=yes, 2=no)", 2, 1),
     ],
 )
 def test_status_in_its_usual_spellings(name, event, other):
@@ -63,6 +71,7 @@ def test_status_in_its_usual_spellings(name, event, other):
         ("osMo", 1),
         ("OS.time", 30.4375),
         ("time", 1),
+        ("OS (months from day of surgery)", 1),
         ("Follow-up (weeks)", 365.25 / 84),
     ],
 )
@@ -70,10 +79,12 @@ def test_unit_from_the_name_or_from_values_that_leave_no_doubt(name, factor):
     assert_survival(read({name: np.multiply(MONTHS, factor), "vital status": coded("dead", "alive")}))
 
 
-@pytest.mark.parametrize("spell", [lambda x: f"{x:,.2f}", lambda x: f"{x:.2f}".replace(".", ",")])
+@pytest.mark.parametrize(
+    "spell", [lambda x: f"{x:,.2f}", lambda x: f"{x:.2f}".replace(".", ","), lambda x: f"{x:,.0f}".replace(",", ".")]
+)
 def test_thousands_separators_and_decimal_commas(spell):
     cohort = read({"os_days": [spell(m * 30.4375) for m in MONTHS], "os_event": DIED})
-    assert_survival(cohort, tolerance=1e-3)
+    assert_survival(cohort, tolerance=1e-3 if "," in spell(1000.5) else 0.5 / 30)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +128,9 @@ def dated(form, start):
     }
 
 
-@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%Y", "%Y-%m-%d %H:%M:%S"])
+@pytest.mark.parametrize(
+    "form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%Y", "%d%b%Y", "%Y-%m-%d %H:%M:%S"]
+)
 def test_time_from_dates(form):
     assert_survival(read(dated(form, "2010-03-04")), tolerance=0.02)
 
@@ -127,6 +140,103 @@ def test_dates_that_read_either_way_are_asked_about():
     with pytest.raises(InputError, match="day_first"):
         require_endpoint(read(columns), "OS")
     assert read(columns, OS={"day_first": True}).samples["OS_months"].iloc[0] == pytest.approx(454 / 30.4375)
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "event", "other"),
+    [
+        ("RFS", "Recurrence", "No evidence of disease"),
+        ("RFS", "Recurrence", "no known recurrence"),
+        ("RFS", "Alive with disease", "Free of disease"),
+        ("RFS", "Dead of disease", "Died without recurrence"),
+        ("DFS", "Died without recurrence", "No evidence of recurrence or progression"),
+        ("DSS", "Dead of disease", "Non-cancer death"),
+        ("DSS", "Cancer death", "Dead, NED"),
+        ("DSS", "1:DEAD WITH TUMOR", "0:ALIVE OR DEAD TUMOR FREE"),
+    ],
+)
+def test_status_words_are_read_for_their_endpoint(endpoint, event, other):
+    assert_survival(read({f"{endpoint} months": MONTHS, f"{endpoint} status": coded(event, other)}), endpoint)
+
+
+EARLIER, RELAPSED = np.divide(MONTHS, 2), [1, 1, 0, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Event-free survival (months)": EARLIER, "Event-free survival status": RELAPSED, "OS months": MONTHS},
+        {"Tumor-free survival (months)": EARLIER, "Overall survival (months)": MONTHS},
+        {"DFS months": EARLIER, "Follow-up months": MONTHS},
+        {"Time (months)": MONTHS, "Recurrence": RELAPSED},
+        {"Recurrence": RELAPSED, "Months to recurrence": [5, 9, "", "", "", ""], "Follow-up (months)": MONTHS},
+        {"5-year OS time": MONTHS},
+    ],
+)
+def test_dead_and_alive_make_overall_survival_whatever_stands_beside_them(columns):
+    cohort = read(columns | {"Status": coded("Dead", "Alive")})
+    assert_survival(cohort)
+    assert all(cohort.samples[f"{name}_event"].tolist() == RELAPSED for name in cohort.endpoints[1:])
+
+
+def test_another_endpoint_is_not_renamed():
+    columns = {"Metastasis-free survival (months)": MONTHS, "Metastasis-free survival status": DIED}
+    cohort = read(columns)
+    assert cohort.endpoints == cohort.clinical_columns == ()
+    assert "Metastasis-free survival (months)" in cohort.notes[-1]
+    assert_survival(read(columns, RFS=dict(zip(("time", "status"), columns, strict=True))), "RFS")
+
+
+def test_a_flag_that_could_belong_to_either_time_is_asked_about():
+    assert read({"DFS months": EARLIER, "Follow-up months": MONTHS, "Status": DIED}).endpoints == ()
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Sample,DFS months,Status,OS months,Status",
+        ",Disease-free survival,,Overall survival,\nSample,Months,Event,Months,Event",
+        "Sample,Disease-free survival,,Overall survival,\n,Months,Event,Months,Event",
+        "Colon study,,,,\nSample,DFS,,OS,\n,Months,Event,Months,Event",
+    ],
+)
+def test_repeated_and_merged_headings(header, tmp_path):
+    rows = pd.DataFrame(zip(NAMES, EARLIER, RELAPSED, MONTHS, DIED, strict=True)).to_csv(header=False, index=False)
+    (tmp_path / "sheet.csv").write_text(f"{header}\n{rows}")
+    cohort = engine.load_cohort(clinical=tmp_path / "sheet.csv")
+    assert_survival(cohort)
+    assert cohort.samples["DFS_event"].to_dict() == dict(zip(NAMES, RELAPSED, strict=True))
+
+
+@pytest.mark.parametrize("filler", ["-", "alive", "n/a"])
+def test_a_word_in_place_of_a_date_of_death(filler):
+    columns = dated("%Y-%m-%d", "2010-03-04")
+    columns["Date of death"] = [date or filler for date in columns["Date of death"]]
+    assert_survival(read(columns), tolerance=0.02)
+
+
+def test_one_date_for_death_or_last_follow_up():
+    start, *ends = dated("%Y-%m-%d", "2010-03-04").values()
+    columns = {"Surgery date": start, "Date of death or last follow-up": ends[0] + ends[1]}
+    assert_survival(read(columns | {"Status": coded("Dead", "Alive")}), tolerance=0.02)
+
+
+@pytest.mark.parametrize("status", [{}, {"vital_status": coded("Dead", "Alive")}])
+def test_zero_days_to_death_for_the_living(status):
+    days = np.multiply(MONTHS, 30.4375)
+    assert_survival(read({"days_to_death": days * DIED, "days_to_last_followup": days - days * DIED, **status}))
+
+
+def test_one_slip_does_not_decide_the_unit():
+    months = read({"OS_time": [999, *MONTHS[1:]], "OS_event": DIED}).samples["OS_months"]
+    assert months.dropna().tolist() == MONTHS[1:]
+    assert read({"OS_time": [734, *MONTHS[1:]], "OS_event": DIED}).endpoints == ()
+    assert read({"OS_months": np.multiply(MONTHS, 30), "OS_event": DIED}).endpoints == ()
+
+
+def test_a_row_for_each_visit_keeps_the_deaths():
+    visits = {"sample": NAMES * 2, "Follow-up (months)": [*EARLIER, *MONTHS], "Status": [0] * 6 + DIED}
+    assert_survival(attach_clinical(None, [pd.DataFrame(visits)]))
 
 
 def test_negative_and_infinite_times_are_excluded_and_counted():
@@ -206,6 +316,46 @@ def test_numbered_samples_are_not_matched_to_a_measurement():
     assert ages.dropna().to_dict() == {"1": 60, "3": 50}
 
 
+def numbered_sheet(counter, names):
+    sheet = pd.DataFrame({names: range(1, 7), "os_months": MONTHS, "os_event": DIED}).sort_values("os_months")
+    sheet.insert(0, counter, range(1, 7))
+    return attach_clinical(named(*"123456"), [sheet])
+
+
+@pytest.mark.parametrize("headings", [("", "Sample"), ("ID", "Sample"), ("No.", "Study ID"), ("", "Patient")])
+def test_row_numbers_are_not_taken_for_numbered_samples(headings):
+    assert_survival(numbered_sheet(*headings))
+
+
+def test_two_numberings_that_disagree_are_refused():
+    with pytest.raises(InputError, match="ID and Patient each hold those numbers"):
+        numbered_sheet("ID", "Patient")
+
+
+@pytest.mark.parametrize("name", ["Pat ID", "PID", "MRN", "USUBJID", "patient id:ch1"])
+def test_patient_columns(name):
+    assert read({name: list("aabbcc")}).patients.nunique() == 3
+
+
+def test_a_patient_is_represented_by_the_primary_tumour():
+    columns = {"patient": list("aabbcc"), "Type": ["Met", "Primary"] * 3, "arm": list("xxyyxx")}
+    cohort = read(columns | {"os_months": MONTHS, "os_event": DIED})
+    assert list(engine.compare_survival(cohort, "arm").patients.table.index) == ["S2", "S4", "S6"]
+
+
+def test_levels_keep_their_meaning():
+    sheet = {"batch": [20190301, 20190302] * 7, "cluster": [*range(7)] * 2, "mets": ["None", "1"] * 7}
+    cohort = attach_clinical(None, [pd.DataFrame({"sample": [f"S{i}" for i in range(14)], **sheet})])
+    for name, cells in sheet.items():
+        assert as_grouping(cohort, name).labels.tolist() == list(map(str, cells))
+
+
+def test_names_of_people_are_no_clinical_columns():
+    assert read({"Name": list("aabbcc"), "Pathology": list("uvwxyz"), "arm": list("xxxyyy")}).clinical_columns == (
+        "arm",
+    )
+
+
 def test_a_sheet_of_other_samples_is_refused_with_examples():
     with pytest.raises(InputError, match=r"None of the 6 samples.*S1.*P-001"):
         attach_clinical(named(*NAMES), [pd.DataFrame({"id": ["P-001", "P-002"], "age": [1, 2]})])
@@ -220,6 +370,12 @@ def test_barcodes_give_patients_and_set_normals_aside():
 def test_a_normal_like_subtype_is_not_normal_tissue():
     assert not read({"type": coded("Normal", "Basal"), "tissue": coded("normal-like tumour", "tumour")}).is_normal.any()
     assert read({"Group": coded("Normal", "Tumor")}).is_normal.sum() == 3
+    assert (
+        read({"T/N": coded("N", "T")}).is_normal.sum()
+        == read({"tissue:ch1": coded("normal", "crc")}).is_normal.sum()
+        == 3
+    )
+    assert not read({"Tissue": coded("Tumour (adjacent normal available)", "Tumour")}).is_normal.any()
 
 
 @pytest.mark.parametrize("with_matrix", [True, False])

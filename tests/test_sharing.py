@@ -211,3 +211,16 @@ def test_commands(project, capsys):
     capsys.readouterr()
     assert main(["classify", "sheet.csv"]) == 2
     assert capsys.readouterr().err.count("\n") == 1
+
+
+def test_a_cohort_held_under_another_name_reopens(project):
+    saved = project_bytes(Project(cohorts={"Renamed": project.cohorts["Mine"]}))
+    assert engine.open_project(io.BytesIO(saved)).cohorts["Renamed"].values.equals(project.cohorts["Mine"].values)
+
+
+def test_a_stage_is_not_taken_for_a_sample_of_the_same_name():
+    cohort = engine.load_cohort(clinical=pd.DataFrame({"sample": ["T1", "T2", "T3", "T4"], "pT": ["T2", "T3"] * 2}))
+    numbers = Pseudonyms([cohort])
+    table = numbers.table(cohort.samples)
+    assert table["pT"].to_dict() == {"Sample 1": "T2", "Sample 2": "T3", "Sample 3": "T2", "Sample 4": "T3"}
+    assert numbers.text("T2: 2, T3: 2") == "T2: 2, T3: 2"

@@ -73,3 +73,8 @@ def test_damaged_models_and_tiny_groups_are_refused(halves):
         engine.classify(first, Model(kind="forest", name="Broken", arrays=arrays, meta={"classes": ["A", "B"]}))
     with pytest.raises(InputError, match="at least 6 patients"):
         train_classifier(first, Grouping(name="Few", labels=pd.Series(["A", "B"] * 3, first.samples.index[:6])))
+
+
+def test_an_outcome_is_not_learned_as_if_it_were_a_subtype(halves):
+    with pytest.raises(InputError, match="outcomes shaped OS_event"):
+        train_classifier(halves[0][0], "OS_event")

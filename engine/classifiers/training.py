@@ -47,7 +47,8 @@ def training_set(
         source.require_values("Training")
     if by.shaped_by:
         raise InputError(
-            f"Patients' outcomes shaped {by.name}. To carry it to other cohorts, save it under Clusters and risk."
+            f"Patients' outcomes shaped {by.name}, so a classifier of it would seem to foretell them. To predict "
+            "outcomes, build and save a model under Clusters and risk."
         )
     entrez = reduce(pd.Index.intersection, (source.gene_rows.index for source in sources))
     parts = [source.values.to_numpy()[source.gene_rows[entrez]] for source in sources]

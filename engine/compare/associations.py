@@ -10,6 +10,7 @@ from scipy.special import chdtrc, gammaln, stdtr
 from ..cohort import Cohort
 from ..errors import InputError
 from ..grouping import MOST_LEVELS, Grouping, as_grouping, is_continuous
+from ..prepare.specimens import one_for_each_patient
 from ..result import Result, counted, listed
 from ..stats import fdr, overlap_p, rank_columns
 from .alterations import sample_summaries, yes_no
@@ -128,7 +129,7 @@ def associations(cohort: Cohort, by: Grouping | str, *, layers: bool = True) -> 
     """A patient counts once. Outcomes are left to the survival tests."""
     cohort, grouping = cohort.tumours, as_grouping(cohort, by)
     labels = grouping.of(cohort).dropna()
-    labels = labels[~cohort.patients[labels.index].duplicated()].cat.remove_unused_categories()
+    labels = one_for_each_patient(cohort, labels).cat.remove_unused_categories()
     if len(labels.cat.categories) < 2:
         raise InputError(
             f"A comparison needs two {grouping.name} groups, and these samples have {len(labels.cat.categories)}."

@@ -31,6 +31,8 @@ def indicators(labels: pd.Series, term: str, levels: Sequence[str], reference: s
 
 def design(cohort: Cohort, rows: pd.Index, columns: Sequence[str]) -> Design:
     """Encode these columns for the rows that have them all. The rows lost are counted by column."""
+    if isinstance(columns, str):
+        raise InputError(f"Give the columns to adjust for as a list, such as [{columns!r}].")
     if absent := [name for name in columns if name not in cohort.samples]:
         raise InputError(f"{cohort.name} has no column {listed(absent)}. It has {listed(cohort.clinical_columns, 12)}.")
     sheet = cohort.samples.loc[rows, list(dict.fromkeys(columns))]

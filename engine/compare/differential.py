@@ -10,6 +10,7 @@ from scipy.special import digamma, polygamma, stdtr
 from ..cohort import Cohort
 from ..errors import InputError
 from ..grouping import Grouping, as_grouping
+from ..prepare.specimens import one_for_each_patient
 from ..result import Result, counted, listed
 from ..stats import fdr, standardise_rows
 from .voom import voom
@@ -56,7 +57,7 @@ def contrasts(cohort: Cohort, by: Grouping, *, against: str | None = None, layer
     """Each group against the unweighted mean of the others, or against one. Counts go through voom."""
     cohort = cohort.tumours
     frame = layer_values(cohort, layer)
-    labels = by.of(cohort).reindex(frame.columns)
+    labels = one_for_each_patient(cohort, by.of(cohort).reindex(frame.columns).dropna(), in_each_group=True)
     sizes = labels.value_counts()
     labels = labels.cat.remove_categories(sizes.index[sizes < _LEAST]).dropna()
     levels, codes = list(labels.cat.categories), labels.cat.codes.to_numpy()
@@ -147,7 +148,8 @@ def compare_expression(
     )
     notes = [DESCRIBES] * (grouping.from_expression and layer is None)
     if left := len(cohort.tumours) - len(found.labels):
-        notes.append(f"Left out {counted(left, 'sample')} with no group, alone in its group, or not measured.")
+        repeats = " A patient counts once in each group." * (not cohort.tumours.patients.is_unique)
+        notes.append(f"Left out {counted(left, 'sample')} with no group, alone in its group, or not measured.{repeats}")
     return Differential(
         table=table,
         labels=found.labels,

@@ -9,6 +9,7 @@ from ..cohort import ENDPOINTS, Cohort
 from ..errors import InputError
 from ..grouping import Grouping
 from ..prepare.endpoints import require_endpoint
+from ..prepare.specimens import is_later_tumour
 from ..result import counted
 
 AFTER_RELAPSE = "SAR"
@@ -119,7 +120,7 @@ def follow_up(
     # Of a patient's samples, a primary tumour comes first, then one with a call, then the first by name.
     ranked = pd.DataFrame(
         {
-            "later": ~sheet.index.str.contains(r"^TCGA.{8}.01|^(?:[^T]|T[^C])"),
+            "later": is_later_tumour(cohort),
             "spare": table.get("group", pd.Series("", sheet.index)) == spare,
         },
         sheet.index,

@@ -147,7 +147,11 @@ def prognostic_subtypes(
         seed=seed,
         progress=part(progress, 0.4, 1),
     )
-    k = k if k and k in clusters.groupings else clusters.best_k
+    if k and k not in clusters.groupings:
+        raise InputError(
+            f"These {len(train):,} training patients allow 2 to {max(clusters.groupings)} clusters, not {k}."
+        )
+    k = k or clusters.best_k
     trained = replace(
         clusters.groupings[k], name=f"Prognostic clusters (k = {k})", shaped_by=frozenset(cohort.patients[train.index])
     )

@@ -13,9 +13,9 @@ _MISSING = re.compile(
     r"|\[(not \w+|unknown|discrepancy|pending)\]",
     re.IGNORECASE,
 )
-_NO_NUMBER = ("-", "–", "—", "none", "None", "ND", "nd", "n.d.")
+NO_NUMBER = ("-", "–", "—", "none", "None", "ND", "nd", "n.d.")
 """Missing among numbers, but levels in their own right elsewhere."""
-_DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[- ][A-Za-z]{3,9}\.?[- ]\d{2,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}"
+_DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[- ]?[A-Za-z]{3,9}\.?[- ]?\d{2,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}"
 
 
 def as_text(column: pd.Series) -> pd.Series:
@@ -45,7 +45,24 @@ def as_numbers(column: pd.Series) -> pd.Series:
             text = text.str.replace(",", "")
         else:
             text[with_comma.index] = with_comma.str.replace(".", "").str.replace(",", ".")
+    elif _groups_with_dots(text):
+        text = text.str.replace(".", "")
     return pd.to_numeric(text, errors="coerce").astype(float)
+
+
+def _groups_with_dots(text: pd.Series) -> bool:
+    """Beside whole numbers in the hundreds, 4.339 is in the thousands."""
+    dotted = text[text.str.fullmatch(r"\d*\.\d+")]
+    if dotted.empty or not dotted.str.fullmatch(r"[1-9]\d?\.\d{3}").all():
+        return False
+    whole = text[text.str.fullmatch(r"\d+")].astype(float)
+    return bool(whole.max() < 1000 and whole[whole > 0].median() >= 100)
+
+
+def with_digits(column: pd.Series) -> pd.Series:
+    """The cells that could be a number or a date, unlike '-' or 'alive'."""
+    text = as_text(column)
+    return text[text.str.contains(r"\d")]
 
 
 def written_unit(column: pd.Series) -> Unit | None:
@@ -55,8 +72,8 @@ def written_unit(column: pd.Series) -> Unit | None:
 
 
 def holds_dates(column: pd.Series) -> bool:
-    """Whether most cells are written as dates."""
-    return not pd.api.types.is_numeric_dtype(column) and as_text(column).dropna().str.match(_DATE).mean() > 0.5
+    """Whether most cells with digits are written as dates."""
+    return not pd.api.types.is_numeric_dtype(column) and with_digits(column).str.match(_DATE).mean() > 0.5
 
 
 def date_order(columns: list[pd.Series]) -> set[bool]:
@@ -94,7 +111,8 @@ def typed(column: pd.Series) -> tuple[pd.Series, str]:
         return column.astype(float), ""
     text = as_text(column)
     numbers = as_numbers(text)
-    words = text[numbers.isna() & ~text.isin(_NO_NUMBER)].dropna()
+    level = text.str.lower().eq("none") & (numbers.nunique() <= 6)
+    words = text[numbers.isna() & (level | ~text.isin(NO_NUMBER))].dropna()
     codes = text.str.fullmatch(r"0\d+").any()
     if codes or not numbers.count() or (len(words) and (numbers.nunique() <= 6 or len(words) > text.count() / 5)):
         return _one_spelling(text), ""

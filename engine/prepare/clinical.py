@@ -12,9 +12,9 @@ from ..project import unused_name
 from ..result import counted, listed
 from . import specimens
 from .cells import as_text, finite, typed
-from .endpoint_columns import candidates
+from .endpoint_columns import Candidates, candidates
 from .endpoints import Endpoint, read_endpoints
-from .headings import names_patients, names_samples
+from .headings import OTHER_ENDPOINT, names_patients, names_samples
 from .joining import Join, join_sheets
 from .stage import as_stage, stage_column
 
@@ -96,6 +96,7 @@ def read_clinical(cohort: Cohort | None, sheets: Sequence[pd.DataFrame], *, choi
         *_specimen_notes(samples),
         *_stage_notes(table, samples, columns["stage_column"]),
         *(note for endpoint in endpoints.values() for note in endpoint.notes),
+        *_other_endpoint_notes(found, endpoints),
         *typing_notes,
     ]
     attached = replace(
@@ -128,6 +129,13 @@ def _typed_columns(
         columns[renamed.get(name, name)] = finite(column)
         notes += [note] * bool(note)
     return columns, renamed, notes
+
+
+def _other_endpoint_notes(found: Candidates, endpoints: Mapping[str, Endpoint]) -> list[str]:
+    used = {name for endpoint in endpoints.values() for name in endpoint.columns.names}
+    others = [name for name, about in found.durations.items() if about.endpoint == OTHER_ENDPOINT and name not in used]
+    note = f"Not read, being none of {listed(ENDPOINTS)}: {listed(others)}. You may add it as the nearest of those."
+    return [note] * bool(others)
 
 
 def _specimen_notes(samples: pd.DataFrame) -> list[str]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from ..cohort import ENDPOINTS
-from .cells import as_numbers, as_text, holds_dates
+from .cells import as_numbers, as_text, holds_dates, with_digits
 from .headings import Heading, heading
-from .status import looks_like_status
+from .status import looks_like_status, tells_of_death
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,14 @@ def candidates(table: pd.DataFrame) -> Candidates:
         if not (named or (not about.spare and (about.says_time or about.says_status))) or not table[name].count():
             continue
         numbers = as_numbers(table[name])
-        numeric = numbers.count() >= 0.8 * as_text(table[name]).count()
+        numeric = numbers.count() >= max(1, 0.8 * len(with_digits(table[name])))
         if holds_dates(table[name]) or (about.says_date and numeric and numbers.median() > 3000):
             found.dates[name] = about
         elif (about.says_status or not about.says_time) and looks_like_status(table[name]):
             if not about.endpoint and as_text(table[name]).str.contains("(?i)relaps|recur").any():
                 about = replace(about, endpoint="RFS")
+            elif not about.endpoint and about.says_status and tells_of_death(table[name]):
+                about = replace(about, endpoint="OS")
             if about.endpoint or about.says_status:
                 found.statuses[name] = about
         elif numeric and about.says_status and not about.says_time:
@@ -68,7 +70,25 @@ def candidates(table: pd.DataFrame) -> Candidates:
             found.durations[name] = about
         elif about.endpoint and about.says_status and table[name].nunique() <= 12:
             found.statuses[name] = about
+    _share_out_plain_statuses(found, list(headings))
     return found
+
+
+def _share_out_plain_statuses(found: Candidates, order: list[str]) -> None:
+    """Several columns named just 'Status' each belong to the time beside them. If they have none, none is used."""
+    plain = [name for name, about in found.statuses.items() if not (about.endpoint or about.spare)]
+    if len(plain) < 2:
+        return
+    for names in (order, order[::-1]):
+        before = dict(zip(names[1:], names, strict=False))
+        owners = [found.durations.get(before.get(name, ""), Heading()).endpoint for name in plain]
+        if all(owners):
+            for name, owner in zip(plain, owners, strict=True):
+                found.statuses[name] = replace(found.statuses[name], endpoint=owner)
+            return
+    if len({about.endpoint for about in found.durations.values()}) > 1:
+        for name in plain:
+            del found.statuses[name]
 
 
 def pair_columns(found: Candidates) -> dict[str, EndpointColumns]:
@@ -83,8 +103,10 @@ def pair_columns(found: Candidates) -> dict[str, EndpointColumns]:
     plain_time = next((n for n, h in found.durations.items() if not (h.endpoint or h.start or h.spare)), None)
     plain_status = next((n for n, h in found.statuses.items() if not (h.endpoint or h.spare)), None)
     # Columns named just 'time' or 'status' complete the only endpoint there is, or else overall survival.
-    name = next(iter(pairs)) if len(pairs) == 1 else "OS"
+    name = next(iter(pairs)) if len(pairs) == 1 and not (plain_time and plain_status) else "OS"
     columns = pairs.get(name, EndpointColumns())
+    if plain_time and "OS" not in pairs and name == "OS" and not all(other.status for other in pairs.values()):
+        return pairs | {"OS": EndpointColumns(time=plain_time)}  # the status could be either's, so it is asked for
     if plain_status and not columns.status and (columns.times or plain_time):
         columns = replace(columns, status=plain_status)
     if plain_time and columns.status and not columns.times and (name == "OS" or not heading(plain_time).follow_up):
@@ -106,15 +128,25 @@ def _pair(found: Candidates, endpoint: str) -> EndpointColumns | None:
     status = next((name for name, about in statuses.items() if not about.spare), None)
     if built := _from_events(found, endpoint, status):
         return built
+    ends = [
+        n for n, about in found.dates.items() if about.endpoint == endpoint and about.whole_span and not about.spare
+    ]
+    if ends:
+        return EndpointColumns(ends[0], status, start=_start(found))
     if spans:
-        return EndpointColumns(time=next(iter(spans)))
+        return EndpointColumns(next(iter(spans)), status if status and not heading(status).endpoint else None)
     return EndpointColumns(status=status) if status else None
+
+
+def _start(found: Candidates) -> str | None:
+    return next(
+        (n for n, about in found.dates.items() if about.start and not (about.endpoint or about.follow_up)), None
+    )
 
 
 def _from_events(found: Candidates, endpoint: str, status: str | None) -> EndpointColumns | None:
     """From when the event happened and when the others were last seen, as durations or as dates."""
-    starts = [n for n, about in found.dates.items() if about.start and not (about.endpoint or about.follow_up)]
-    for times, start in ((found.durations, None), (found.dates, next(iter(starts), None))):
+    for times, start in ((found.durations, None), (found.dates, _start(found))):
         plain = {name: about for name, about in times.items() if not about.spare and not about.whole_span}
         seen = [name for name, about in plain.items() if about.follow_up]
         events = {about.endpoint: name for name, about in reversed(plain.items()) if not about.follow_up}

@@ -10,10 +10,10 @@ import pandas as pd
 from ..cohort import ENDPOINTS, Cohort
 from ..errors import InputError
 from ..result import counted, listed
-from .cells import as_days, as_numbers, as_text, date_order, holds_dates, written_unit
+from .cells import as_days, as_numbers, date_order, holds_dates, written_unit
 from .endpoint_columns import Candidates, EndpointColumns, pair_columns
 from .headings import MONTHS_IN, Unit, heading
-from .status import event_values, status_text
+from .status import event_values, events_by_time, status_text
 
 Doubt = Literal["time", "status", "start", "event", "unit", "day_first"]
 
@@ -161,7 +161,7 @@ def _times(
             None,
             f"counted from {columns.start}",
         )
-    numbers = cells.apply(as_numbers)
+    numbers = cells.apply(as_numbers).apply(_without_codes)
     units = {name: choice.get("unit") or written_unit(cells[name]) or heading(name).unit for name in columns.times}
     unit = next(filter(None, units.values()), None)
     basis = f"in {unit}"
@@ -175,14 +175,25 @@ def _times(
             )
             return cells, None, ""
         basis = f"in {unit}, as the longest is {known.max():,g}"
-    return numbers * [MONTHS_IN[own or unit] for own in units.values()], unit, basis
+    months = numbers * [MONTHS_IN[own or unit] for own in units.values()]
+    if "unit" not in choice and (usual := months.max(axis=1).median()) > 600:
+        questions["unit"] = (
+            f"Read in {unit}, {columns.times[0]} has most patients followed for over {usual / 12:,.0f} years."
+        )
+    return months, unit, basis
+
+
+def _without_codes(times: pd.Series) -> pd.Series:
+    """999 stands for a missing time where all others are far shorter."""
+    codes = times.isin((999, 9999, 99999))
+    return times.mask(codes & (times > 3 * times[~codes].max()))
 
 
 def _evident_unit(times: np.ndarray) -> Unit | None:
     """Nobody is followed for 50 years, and no cohort's longest follow-up is a few months."""
     longest = times.max(initial=0)
-    if longest > 600:
-        return "days"
+    if longest > 600:  # unless it is one slip among months
+        return "days" if np.quantile(times, 0.9, method="lower") > 300 else None
     return "months" if 40 < longest <= 300 and (len(times) >= 20 or (times % 1 != 0).any()) else None
 
 
@@ -200,18 +211,18 @@ def _assembled(table: pd.DataFrame, endpoint: Endpoint, times: pd.DataFrame, bas
             " or ".join(value for value, happened in endpoint.meanings.items() if happened) or "none of its values"
         )
     else:
-        dated = as_text(table[columns.time]).notna()
-        event = dated.astype(float).where(dated | seen.notna())
+        event = events_by_time(table[columns.time], name).mask((times[columns.time] == 0) & (seen > 0), 0.0)
+        event = event.where((event == 1) | seen.notna())
         sense = f"those with a {columns.time} had the event"
     if own is None:
         months = seen
     elif not columns.follow_up:
         months = own
-    elif own[event == 0].count() > (event == 0).sum() / 2:
+    elif (own[event == 0] > 0).sum() > (event == 0).sum() / 2:
         months = own.fillna(seen.where(event == 0))
     else:
         months = own.where(event == 1, seen)
-        if (contradictory := own.notna() & (event == 0)).any():
+        if (contradictory := (own > 0) & (event == 0)).any():
             notes.append(
                 f"{name}: {listed(table.index[contradictory])} had no event by {columns.status}, yet a "
                 f"{columns.time} is given. They are censored at their last follow-up."

@@ -12,13 +12,14 @@ from ..read.grid import Table
 from ..read.table import Sources, each, read_tables
 from ..result import counted, listed
 from .layout import find_layout, share_of_genes
+from .long_table import widened
 from .matrix import Matrix, names_from_paths, read_matrix
 
 
 def gather_matrix(sources: Sources, *, table: str | None = None, samples_in_rows: bool | None = None) -> Matrix:
     """`table` names the sheet or object to use, where several hold the same samples."""
     matrices, others, values = [], [], 0
-    for found in read_tables(sources):
+    for found in map(widened, read_tables(sources)):
         _refuse_known_kinds(found)
         if layout := find_layout(found, samples_in_rows=samples_in_rows):
             matrices.append(read_matrix(layout))
@@ -77,6 +78,12 @@ def _one_of(matrices: list[Matrix], wanted: str | None) -> Matrix:
     chosen = max(matrices, key=merit)
     if wanted and not merit(chosen)[0]:
         raise InputError(f"There is no table {wanted}. There are {listed(matrix.name for matrix in matrices)}.")
+    for other in matrices:
+        if 0 < (shared := other.values.columns.isin(chosen.values.columns)).mean() < 0.5 and not wanted:
+            raise InputError(
+                f"{chosen.name} and {other.name} hold different samples, apart from "
+                f"{listed(other.values.columns[shared])}. Rename or remove what they share in one of them."
+            )
     others = tuple(matrix.name for matrix in matrices if matrix is not chosen)
     note = f"Several tables hold the same samples. Used {chosen.name}, and not {listed(others)}."
     return replace(chosen, other_tables=others, notes=(*chosen.notes, note))

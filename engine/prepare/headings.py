@@ -13,11 +13,14 @@ _UNITS: dict[Unit, str] = {
     "months": "months?|mos?|mths?|mons?|m",
     "years": "years?|yrs?|y",
 }
+OTHER_ENDPOINT = "other"
+"""An outcome, such as event-free survival, that must not pass for one of the known endpoints."""
 _ENDPOINTS = {
     "DSS": r"dss|css|(disease|cancer) specific",
-    "DFS": r"dfs|dfi|disease free",
+    "DFS": r"dfs|dfi|disease free|(tumou?r|cancer) free (?=surv)\w+",
     "PFS": r"pfs|pfi|ttp|progress(ion|ed)?",
     "RFS": r"rfs|rfi|ttr|relapsed?|recur(red|rence)?|new tumou?r event|distant metastasis",
+    OTHER_ENDPOINT: r"efs|d?mfs|(?!tumou?r)\w+ free (survival|interval|time)",
     "OS": r"os|overall|vital|death|dead|died|deceased|alive|living|surv(ival|ived)?|mortality",
 }
 _TIME = r"time|delay|duration|interval|length|futime"
@@ -30,7 +33,7 @@ _FILLER = (
     r"|demographics?|diagnoses|in (?=day|week|month|year)"
 )
 _NOT_AN_OUTCOME = r"age|birth|year of|cause of|lost|(after|post|since) (relapse|recurrence|progression)"
-_PATIENT = r"(bcr |unique |tcga |cases )?(patient|case|subject|participant|donor|individual|pt)"
+_PATIENT = r"(bcr |unique |tcga |cases )?(patient|case|subject|participant|donor|individual|pt|pat|u?subj)"
 _ID = r"ids?|identifier|barcode|name|number|no|nr|code|submitter id"
 
 
@@ -52,7 +55,8 @@ class Heading:
 
 
 def words(name: str) -> str:
-    """'crcsc_osMo' as 'crcsc os mo'."""
+    """'crcsc_osMo' as 'crcsc os mo'. GEOquery's ending ':ch1' is no word."""
+    name = re.sub(r"[:._]ch1$", "", name)
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)|(?<=\d)(?=[A-Za-z])", " ", name).lower()
     spaced = " ".join(re.findall(r"[^\W_]+", spaced))
     return re.sub(r"\b(os|[dpr]f[si]|dss|surv)(?=time|mo|day|year|event|stat|cens)", r"\1 ", spaced)
@@ -63,12 +67,23 @@ def says(pattern: str, text: str) -> bool:
     return re.search(rf"\b({pattern})\b", text) is not None
 
 
+def _unit(name: str) -> Unit | None:
+    """The first unit named, plurals first. In '5-year OS' and 'Y/N' none is."""
+    text = re.sub(r"\by n\b|\b\d+ (years?|yrs?|y|months?|days?)\b", "", words(name))
+    found = [
+        (not match[0].endswith("s"), match.start(), unit)
+        for unit, pattern in _UNITS.items()
+        for match in re.finditer(rf"\b({pattern})\b", text)
+    ]
+    return min(found)[2] if found else None
+
+
 def heading(name: str) -> Heading:
     """Read a column's name. What stands in brackets may give the unit, but does not count against it."""
     text, bare = words(name), words(re.sub(r"[(\[].*", "", name))
     if says(_NOT_AN_OUTCOME, bare):
         return Heading(spare=frozenset(bare.split()))
-    unit = next((unit for unit, pattern in _UNITS.items() if says(pattern, re.sub(r"\by n\b", "", text))), None)
+    unit = _unit(name)
     known = [_FOLLOW_UP, *_ENDPOINTS.values(), _FILLER, *_UNITS.values(), _TIME, _STATUS, _START]
     # 'Time to relapse or last follow-up' spans the whole of it, as 'RFS time' does.
     whole_span = says(_WHOLE_SPAN, bare) or (says(_FOLLOW_UP, bare) and says("or", bare))
@@ -86,7 +101,16 @@ def heading(name: str) -> Heading:
 
 
 def names_patients(name: str) -> bool:
-    return re.fullmatch(rf"{_PATIENT} ?({_ID})?", words(name)) is not None
+    return re.fullmatch(rf"{_PATIENT} ?({_ID})?|pid|mrn", words(name)) is not None
+
+
+def names_rows(name: str) -> bool:
+    """Whether a column may be no more than a count of the rows."""
+    return words(name) in ("", "no", "nr", "n", "x", "row", "row number", "index", "unnamed 0", "s no", "serial")
+
+
+def names_anything(name: str) -> bool:
+    return says(_ID, words(name)) or names_samples(name) or names_patients(name)
 
 
 def names_samples(name: str) -> bool:

@@ -10,9 +10,11 @@ from ..errors import InputError
 from ..project import unused_name
 from ..result import counted, listed
 from .cells import as_numbers, as_text
-from .headings import heading, names_patients, names_samples, words
+from .headings import heading, names_anything, names_patients, names_rows, names_samples, words
 from .matching import CLOSENESS, EXACT, match_names
 from .status import event_values, status_text
+
+_ROW_NUMBER = "row number"
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +55,19 @@ def join_sheets(
 def with_row_names(sheet: pd.DataFrame) -> pd.DataFrame:
     """The table with its row names, if it has any, as a first column, and distinct trimmed headings."""
     names: dict[str, None] = {}
-    for name in sheet.columns:
-        names[unused_name(" ".join(str(name).split()) or "sample", names)] = None
+    for name, column in sheet.items():
+        names[unused_name(" ".join(str(name).split()) or _unheaded(column), names)] = None
     table = sheet.set_axis(list(names), axis=1).reset_index(drop=True)
     if sheet.index.name is None and pd.api.types.is_integer_dtype(sheet.index):
         return table
     label = unused_name(str(sheet.index.name or "sample"), names)
     return pd.concat([pd.DataFrame({label: sheet.index.get_level_values(0)}), table], axis=1)
+
+
+def _unheaded(column: pd.Series) -> str:
+    """R and pandas write their row numbers without a heading, as they do names."""
+    numbers = as_numbers(column)
+    return _ROW_NUMBER if numbers.between(0, 10 * len(column)).all() and numbers.is_unique else "sample"
 
 
 def _tidy(sheet: pd.DataFrame) -> pd.DataFrame:
@@ -103,12 +111,8 @@ def _best_join(table: pd.DataFrame, sheet: pd.DataFrame, id_columns: Sequence[st
     likeliest = _id_column(sheet, id_columns) or str(sheet.columns[0])
     columns = [likeliest]
     if likeliest not in id_columns:
-        # Ages and times can equal sample names that are numbers, so those need a heading that says so.
-        columns += [
-            name
-            for name in sheet.columns.drop(likeliest)
-            if names_samples(name) or names_patients(name) or as_numbers(sheet[name].dropna().head(20)).isna().any()
-        ]
+        columns = [name for name in (likeliest, *sheet.columns.drop(likeliest)) if _may_name(sheet, name, likeliest)]
+        columns = _without_rival_numbers(table.index, sheet, columns)
     links = [name for name in table if names_patients(name) or names_samples(name) or name == "title"]
     best = (0.0, False, Join(likeliest, pd.DataFrame()))
     for link in (None, *links):
@@ -128,6 +132,30 @@ def _best_join(table: pd.DataFrame, sheet: pd.DataFrame, id_columns: Sequence[st
     return best
 
 
+def _may_name(sheet: pd.DataFrame, name: str, likeliest: str) -> bool:
+    """Ages and times can equal sample names that are numbers, so those need a heading or a place that says so."""
+    cells = sheet[name].dropna()
+    leading = name == likeliest and cells.nunique() >= 0.9 * len(cells) and words(name) != "age"
+    return leading or names_anything(name) or bool(as_numbers(cells.head(20)).isna().any())
+
+
+def _without_rival_numbers(names: pd.Index, sheet: pd.DataFrame, columns: list[str]) -> list[str]:
+    """Numbered samples also match row numbers and other numberings, each to other rows. At most one is kept."""
+    numbered = [name for name in columns if as_numbers(sheet[name].dropna().head(20)).notna().all()]
+    if len(numbered) < 2:
+        return columns
+    found = {name: len(match_names(names, as_text(sheet[name]).dropna())) for name in numbered}
+    rivals = [name for name in numbered if found[name] > max(found.values()) / 2]
+    ranks = {name: (names_samples(name) and words(name) != "id", not names_rows(name)) for name in rivals}
+    best = [name for name in rivals if ranks[name] == max(ranks.values())]
+    if len({tuple(as_numbers(sheet[name]).fillna(-1)) for name in best}) > 1:
+        raise InputError(
+            f"The samples are numbered, and the sheet's columns {listed(best)} each hold those numbers, in different "
+            "rows. Give the heading Sample to the one that names them, and to no other."
+        )
+    return [name for name in columns if name not in rivals or name == best[0]]
+
+
 def _no_match(table: pd.DataFrame, sheet: pd.DataFrame, column: str) -> InputError:
     theirs = listed(as_text(sheet[column]).dropna().head(2)) or "nothing"
     return InputError(
@@ -144,6 +172,7 @@ def _joined(table: pd.DataFrame, sheet: pd.DataFrame, join: Join) -> tuple[pd.Da
     rows = rows.reindex(join.matches["match"]).set_axis(join.matches.index).reindex(table.index)
     if not names_patients(join.column):
         rows = rows.drop(columns=join.column)
+    rows = rows.drop(columns=_ROW_NUMBER, errors="ignore")
     columns = dict(table.items())
     for name, new in rows.items():
         name = str(name)
@@ -204,13 +233,14 @@ def _one_row_each(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 def _latest(cells: pd.Series) -> pd.Series | None:
     """By id, what repeated follow-up comes to: the last contact, the first event, dead once dead."""
     about = heading(str(cells.name))
-    if about.whole_span or about.spare or not (about.follow_up or about.endpoint) or cells.empty:
+    endpoint = about.endpoint or ("OS" if about.says_status else None)
+    if about.whole_span or about.spare or not (about.follow_up or endpoint) or cells.empty:
         return None
     if about.says_date and cells.map(lambda cell: re.match(r"\d{4}-\d\d-\d\d", cell)).all():
         order = cells
     elif about.says_time and not about.says_status:
         order = as_numbers(cells.reset_index(drop=True))
-    elif about.endpoint and (meanings := event_values(cells.reset_index(drop=True), about.endpoint)):
+    elif endpoint and (meanings := event_values(cells.reset_index(drop=True), endpoint)):
         order = -status_text(cells.reset_index(drop=True)).map(meanings).astype(float)
     else:
         return None

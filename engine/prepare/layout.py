@@ -24,7 +24,8 @@ _ANNOTATION = re.compile(
     r".*(detection( pval)?|abs call)"
 )
 _CLINICAL = re.compile(
-    r"age|sex|gender|stage|grade|batch|msi|purity|os|[dpr]f[si]|dss|time|status|event|label|class|group"
+    r"age( at \w+| in years| years| yrs)?|sex|gender|stage|grade|batch|msi|purity|"
+    r"os|[dpr]f[si]|dss|time|status|event|label|class|group"
 )
 _ONE_SAMPLE = ("unstranded", "expected_count")
 """The column of counts in a GDC and in an RSEM file."""

@@ -17,6 +17,7 @@ from .identify import identify_genes, refuse_other_kinds
 from .joining import join_sheets
 from .matrix import Matrix
 from .scale import named_scale, recognise_scale, to_analysis_scale
+from .stray_values import refuse_mixed_scales, without_missing_codes
 
 
 def load_cohort(
@@ -59,7 +60,10 @@ def measure(
     if len(empty):
         raw = raw.drop(columns=empty)
         notes.append(f"Left out {counted(len(empty), 'sample')} with only zeros or no values: {listed(empty)}.")
+    raw, code_notes = without_missing_codes(raw)
     uploaded = named_scale(scale) if scale else matrix.scale or recognise_scale(raw, features)
+    if not scale:
+        refuse_mixed_scales(raw, uploaded, matrix.name)
     scaled = to_analysis_scale(raw.to_numpy(), uploaded)
 
     def framed(values: np.ndarray) -> pd.DataFrame:
@@ -78,7 +82,7 @@ def measure(
         uploaded_scale=uploaded,
         counts=None if scaled.counts is None else framed(scaled.counts),
         excluded=dict.fromkeys(empty, "Only zeros or no values"),
-        notes=(size, *matrix.notes, *notes, *gene_notes, scaled.note),
+        notes=(size, *matrix.notes, *notes, *code_notes, *gene_notes, scaled.note),
     )
     return cohort, sheets
 

@@ -60,7 +60,7 @@ def read_matrix(layout: Layout) -> Matrix:
 
     columns = pd.Index([table.header[i] for i in layout.numbers], dtype="str")
     id_column = _id_column(labels, table.header, layout)
-    ids, notes = labels.pop(id_column), []
+    ids, notes = labels.pop(id_column), list(table.notes)
     blank = np.isnan(values).all(axis=1)
     summary = ids.str.fullmatch(_SUMMARY_ROW).to_numpy()
     remark = blank & ((ids == "") | ids.str.contains(r"^[#`]| .* |: ")).to_numpy()

@@ -38,6 +38,9 @@ _SYNONYMS = {
     },
 }
 _BASES = {"log2": 2.0, "ln": float(np.e), "log10": 10.0}
+LOG_SCALES = (*_BASES, "log counts")
+MOST_LOG = 60
+"""No logged expression is higher."""
 _STEPS = {
     **dict.fromkeys(["counts", "log counts"], "log2(counts per million + 1)"),
     **{"linear": "log2(value + 1)", "ln": "log2", "log10": "log2", "m-values": "beta values"},
@@ -53,7 +56,8 @@ class Scaled:
 
 
 def named_scale(name: str) -> str:
-    key = _SYNONYMS.get(name.strip().lower(), name.strip().lower())
+    key = str(name).strip().lower()
+    key = _SYNONYMS.get(key, key)
     if key not in SCALES:
         raise InputError(f"There is no scale called {name}. The scales are {listed(SCALES, len(SCALES))}.")
     return key
@@ -70,6 +74,15 @@ def _some_samples(values: np.ndarray) -> np.ndarray:
     return some
 
 
+def looks_logged(values: np.ndarray) -> bool:
+    """Whether, a few strays aside, the values are low and lack the long upper tail of unlogged expression."""
+    seen = values[np.isfinite(values)]
+    if len(seen) < 200:
+        return False
+    upper, top = np.quantile(seen, [0.9, 0.99])
+    return bool(top <= MOST_LOG / 2 and top < 3 * upper)
+
+
 def recognise_scale(values: pd.DataFrame, features: pd.DataFrame) -> str:
     """One of `SCALES`, from the values' range, their steps, and whether they follow the genes' usual levels."""
     some = _some_samples(values.to_numpy())
@@ -81,13 +94,16 @@ def recognise_scale(values: pd.DataFrame, features: pd.DataFrame) -> str:
         return "beta" if low >= 0 and high <= 1 else "m-values"
     if low >= 0 and high <= 1:
         return "linear" if len(some) > 1000 and np.allclose(np.nansum(some, axis=0), 1, atol=0.1) else "beta"
+    if high > MOST_LOG and looks_logged(seen) and (seen[seen > 0] % 1 == 0).mean() < 0.25:
+        some[some > MOST_LOG] = np.nan
+        seen, high = seen[seen <= MOST_LOG], MOST_LOG
     usual = usual_levels(features["entrez"])[:: len(values) // 100_000 + 1]
     negative, positive = (seen < 0).mean(), seen[seen > 0]
     if negative > 0.15 and (relative := _relative_scale(some, usual)):
         return relative
-    if low >= 0 and ((positive % 1 == 0).mean() > (0.25 if high > 60 else 0.99)):
+    if low >= 0 and ((positive % 1 == 0).mean() > (0.25 if high > MOST_LOG else 0.99)):
         return "counts"
-    if high > 60 and negative < 0.3:
+    if high > MOST_LOG and negative < 0.3:
         return "linear"
     return "log counts" if _count_transform(seen) else _log_base(some, usual)
 

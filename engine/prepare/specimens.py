@@ -4,14 +4,17 @@ import re
 
 import pandas as pd
 
+from ..cohort import Cohort
 from .cells import as_text
 from .headings import names_patients, says, words
 from .matching import barcode
 
-_TISSUE_COLUMN = r"tissue( type| source)?|(sample|specimen) ?(type|class)( samples)?|source name( ch \d)?"
+_TISSUE_COLUMN = r"tissue( type| source)?|(sample|specimen) ?(type|class)( samples)?|source name( ch \d)?|t n|n t"
 _VAGUE_COLUMN = r"type|group|condition|class|disease( state| status)?|tumou?r( or)? normal|title|status"
 _NORMAL = r"(adjacent|solid)?normal(?! like)|healthy|non ?(tumou?r\w*|cancer\w*|malignant|neoplastic)|adjacent"
 _TUMOUR = r"tumou?r|cancer|\w*carcinoma|crc|primary|malignant|t"
+_HAS_A_NORMAL = rf"({_TUMOUR}) .*(with|has) (\w+ ){{0,2}}normal.*|.*normal (\w+ )?available"
+_LATER = r"mets?|metasta\w+|recurren\w+|relapsed?"
 
 
 def patient_column(table: pd.DataFrame) -> str | None:
@@ -56,4 +59,28 @@ def tissues(table: pd.DataFrame, column: str | None) -> pd.Series:
 
 def _is_normal(column: pd.Series) -> pd.Series:
     text = as_text(column)
-    return text.isin([c for c in text.dropna().unique() if c.lower() == "n" or says(_NORMAL, words(c))])
+    cells = {cell: words(cell) for cell in text.dropna().unique()}
+    return text.isin(
+        [c for c, own in cells.items() if own == "n" or (says(_NORMAL, own) and not re.fullmatch(_HAS_A_NORMAL, own))]
+    )
+
+
+def is_later_tumour(cohort: Cohort) -> pd.Series:
+    """By sample, whether its barcode or its type marks a metastasis or a recurrence."""
+    sheet = cohort.samples
+    later = pd.Series(sheet.index.str.contains(r"^TCGA.{8}.0[2-9]"), sheet.index)
+    for name in map(str, sheet):
+        if re.fullmatch(rf"({_TISSUE_COLUMN}|(tumou?r )?type|lesion)( as uploaded)?", words(name)):
+            text = as_text(sheet[name])
+            cells = {cell: words(cell) for cell in text.dropna().unique()}
+            later |= text.isin([c for c, own in cells.items() if says(_LATER, own) and not says("primary|non", own)])
+    return later
+
+
+def one_for_each_patient(cohort: Cohort, labels: pd.Series, *, in_each_group: bool = False) -> pd.Series:
+    """The labels of one sample a patient, the primary tumour if there is one. Further ones are no new evidence."""
+    if (patients := cohort.patients[labels.index]).is_unique:
+        return labels
+    rows = pd.DataFrame({"later": is_later_tumour(cohort)[labels.index], "patient": patients, "group": labels})
+    rows = rows.sort_index().sort_values("later", kind="stable")
+    return labels[~rows.duplicated(["patient", "group"] if in_each_group else "patient")[labels.index]]

@@ -4,18 +4,19 @@ import re
 
 import pandas as pd
 
-from .cells import as_numbers, as_text
+from .cells import NO_NUMBER, as_numbers, as_text
 from .headings import says, words
 
 _YES, _NO = ("1", "yes", "y", "true", "t"), ("0", "no", "n", "false", "f")
+_NOT = r"(no|non|not|never|without|free (of|from)|negative for) ?((evidence|signs?|of|for|any|known|further) )*"
+_DISEASE = r"(recur\w*|relaps\w*|progress\w*|disease|tumou?r|cancer)"
+_NO_DISEASE = rf"ned|{_NOT}{_DISEASE}( (or )?{_DISEASE})*|{_DISEASE} ?free"
 _NO_EVENT = (
-    r"alive|living|live|a|censor(ed)?|ned|awd|lost|ltfu|survived"
-    r"|(no|non|not|never|without) ?(event|death|dead|recur\w*|relaps\w*|progress\w*)"
-    r"|(disease|tumou?r|relapse|recurrence|progression|event) ?free"
+    rf"alive|living|live|a|censor(ed)?|awd|lost|ltfu|survived|event ?free|{_NOT}(event|death|dead)|{_NO_DISEASE}"
 )
 _DEATH = r"dead|death|deceased|died|expired|dod|doc|d"
-_RELAPSE = r"recur\w*|relaps\w*|progress\w*|(with|of) (disease|tumou?r)|awd"
-_OTHER_CAUSE = r"doc|other|tumou?r free|unrelated"
+_RELAPSE = r"recur\w*|relaps\w*|progress\w*|(with|of|from) (disease|tumou?r|cancer)|awd|dod"
+_OTHER_CAUSE = rf"doc|other|unrelated|intercurrent|not (of|from|due|related)|{_NO_DISEASE}"
 
 
 def status_text(column: pd.Series) -> pd.Series:
@@ -34,6 +35,21 @@ def looks_like_status(column: pd.Series) -> bool:
     return 0 < len(shares) <= 12 and shares[known].sum() > 0.8
 
 
+def tells_of_death(column: pd.Series) -> bool:
+    return any(says(r"alive|living|dead|deceased|died", words(cell)) for cell in as_text(column).dropna().unique())
+
+
+def events_by_time(column: pd.Series, endpoint: str) -> pd.Series:
+    """From a column such as the date of death: 1 where it gives one, 0 where it is blank or says 'alive'."""
+    text = as_text(column)
+    blank = {*NO_NUMBER, *_NO, "not applicable"}
+    meanings = {
+        cell: False if cell.lower() in blank else re.search(r"\d", cell) is not None or _word(cell, endpoint)
+        for cell in text.dropna().unique()
+    }
+    return text.map(meanings).astype(float).mask(text.isna(), 0.0)
+
+
 def event_values(column: pd.Series, endpoint: str) -> dict[str, bool] | None:
     """By value, whether it is an event; None where the column does not settle that.
 
@@ -41,31 +57,40 @@ def event_values(column: pd.Series, endpoint: str) -> dict[str, bool] | None:
     """
     shares = status_text(column).value_counts(normalize=True)
     name = str(column.name)
-    flags = _legend(name, endpoint) or _flags(words(name), {value.lower() for value in shares.index})
+    flags = _legend(name, endpoint)
+    if flags is None:
+        flags = _flags(words(name), {value.lower() for value in shares.index})
     meanings = {value: flags.get(value.lower(), _word(value, endpoint)) for value in shares.index}
     settled = {value: meaning for value, meaning in meanings.items() if meaning is not None}
     return settled if shares[list(settled)].sum() >= 0.9 else None
 
 
 def _word(value: str, endpoint: str) -> bool | None:
-    if coded := re.match(r"([01]) ?: ?[A-Za-z]", value):
-        return coded[1] == "1"
+    """What the words say. Only where they do not, the code before them, as in '1:DECEASED', decides."""
     text = " ".join(re.findall(r"[a-z]+", value.lower()))
-    if endpoint in ("OS", "DSS"):
-        if says(_DEATH, re.sub(rf"\b({_NO_EVENT})\b", "", text)):
-            return endpoint == "OS" or not says(_OTHER_CAUSE, text)
-    elif says(f"{_RELAPSE}|{_DEATH}", re.sub(rf"\b(?!awd)({_NO_EVENT})\b", "", text)):
+    affirmed = re.sub(rf"\b(?!awd)({_NO_EVENT})\b", "", text)
+    if text in ("event", "not censored", "uncensored") or (endpoint not in ("OS", "DSS") and says(_RELAPSE, affirmed)):
         return True
-    if says(_NO_EVENT, text):
+    if not says(_DEATH, affirmed):
+        if says(_NO_EVENT, text):
+            return False
+    elif endpoint in ("DSS", "RFS") and says(_OTHER_CAUSE, text):
         return False
-    return True if text == "event" else None
+    elif endpoint != "RFS":  # a bare 'dead' does not say whether a relapse came first
+        return True
+    coded = re.match(r"([01]) ?: ?[A-Za-z]", value)
+    return coded[1] == "1" if coded else None
 
 
-def _legend(name: str, endpoint: str) -> dict[str, bool]:
-    """The key in a name such as 'Status (1=alive, 2=dead)'."""
+def _legend(name: str, endpoint: str) -> dict[str, bool] | None:
+    """The key in a name such as 'Status (1=alive, 2=dead)', as far as it is understood; None without one."""
     pairs = re.findall(r"(\d) ?[=:] ?([A-Za-z][A-Za-z -]*)", name)
     pairs = pairs or [(code, word) for word, code in re.findall(r"([A-Za-z][A-Za-z -]*)[=:] ?(\d)", name)]
-    key = {code: meaning for code, word in pairs if (meaning := _word(word, endpoint)) is not None}
+    if not pairs:
+        return None
+    answers = _flags(words(re.split(r"[(\[\d]", name)[0]), {"yes", "no"})
+    meanings = {code: answers.get(word.strip().lower(), _word(word, endpoint)) for code, word in pairs}
+    key = {code: meaning for code, meaning in meanings.items() if meaning is not None}
     if len(key) == 1 and (code := next(iter(key))) in "01":
         key[str(1 - int(code))] = not key[code]
     return key

@@ -2,6 +2,7 @@
 
 import re
 import statistics
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,6 +18,7 @@ Rows = list[list[str]]
 Scan = Callable[[Callable[[pa.RecordBatch], Any]], list[Any]]
 
 _NUMBER = re.compile(r"'?[-+−]?(\d[\d.,'’\s]*|[.,]\d+)([eE][-+]?\d+)?|[-+]?inf", re.IGNORECASE)
+_SUBHEADING = re.compile(r"(?i)(time|status|event|date|censor(ed)?|days|weeks|months|years)( ?\(.*\))?")
 _SUMMARY_ROW = r"(?i)(grand )?totals?:?|sum|mean|average|median"
 
 
@@ -102,11 +104,31 @@ def find_header(name: str, rows: Rows) -> tuple[int, list[str]]:
     above = position - 1
     if above in cells and above not in body and cells[above] == cells[position] > 1 and has_numbers(position):
         return above, padded([rows[above][0].lstrip("# "), *rows[above][1:]], max(width, len(rows[above])))
-    header = rows[position]
+    if position > 1 and has_numbers(position) and _is_split_header(rows[position - 2], rows[position - 1], width):
+        position -= 1
+    header = _under_groups(rows[position - 1], rows[position]) if position else rows[position]
     below = [rows[i] for i in body if i > position]
     if len(header) == width - 1 and header[0] and any(len(row) == width and row[-1] for row in below):
         header = ["", *header]  # R's write.table gives the row names no heading
     return position, padded(header, max(width, len(header)))
+
+
+def _is_split_header(upper: list[str], lower: list[str], width: int) -> bool:
+    """Whether two rows of words head every column between them."""
+    pairs = list(zip(padded(upper, width), padded(lower, width), strict=True))
+    return any(upper[1:]) and any(lower) and all(map(any, pairs)) and not any(map(is_number, upper + lower))
+
+
+def _under_groups(upper: list[str], header: list[str]) -> list[str]:
+    """Headings such as 'Months' and 'Event', or repeated ones, with the name of the merged cell above them."""
+    if not any(upper[1:]) or upper[0].startswith("#") or any(map(is_number, header)):
+        return header
+    uses, group, named = Counter(header), "", []
+    for above, own in zip(padded(upper, len(header)), header, strict=True):
+        vague = bool(own) and (uses[own] > 1 or _SUBHEADING.fullmatch(own) is not None)
+        group = (above or group) if vague else ""
+        named.append(f"{group} {own}".strip() or above)
+    return named if any(new != own for new, own in zip(named, header, strict=True) if own) else header
 
 
 def table_of_rows(name: str, rows: Rows) -> Table:

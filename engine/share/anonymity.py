@@ -10,10 +10,12 @@ import pandas as pd
 
 from ..cohort import Cohort
 from ..figures.theme import plain
+from ..prepare.cells import as_text
 from ..project import Pin
 
 _NAMING_KEYS = ("x", "y", "text", "hovertext", "ticktext", "name")
 """The parts of a Plotly figure that can hold a sample's name."""
+_CODE = re.compile(r"[A-Za-z]{0,3}\d{1,2}[a-c]?|[A-Za-z]")
 
 
 class Pseudonyms:
@@ -30,7 +32,16 @@ class Pseudonyms:
             for i, name in enumerate(own)
         }
         names |= {name: f"Sample {len(samples) + i + 1}" for i, name in enumerate(n for n in former if n not in names)}
-        self.names = {plain(name): number for name, number in names.items()} | names
+        self._samples = {plain(name): number for name, number in names.items()} | names
+        # A sample T2 may share its name with a stage. Such a name identifies nobody, and changes only among samples.
+        levels = {
+            level
+            for c in cohorts
+            for name in c.clinical_columns
+            for level in as_text(c.samples[name]).dropna().unique()
+        }
+        shared = {name for name in names if _CODE.fullmatch(name) and (name in levels or name.startswith("PC"))}
+        self.names = {name: number for name, number in self._samples.items() if name not in shared}
         # Inside a sentence, a name such as 12 or A cannot be told from other words and numbers.
         self._within = {name for name in self.names if len(name) >= (5 if name.isdigit() else 2)}
         self._lengths = sorted({len(name) for name in self._within}, reverse=True)
@@ -52,22 +63,33 @@ class Pseudonyms:
             else text
         )
 
-    def table(self, frame: pd.DataFrame) -> pd.DataFrame:
-        def cell(value: Any) -> Any:
-            return self.text(value) if isinstance(value, str) else value
+    def _renaming(self, values: Iterable[Any], heading: object = None) -> dict[str, str]:
+        """What each text among these becomes."""
+        texts = {value for value in values if isinstance(value, str)}
+        of_samples = heading in ("sample", "patient") or not texts.isdisjoint(self.names)
+        return {text: (of_samples and self._samples.get(text)) or self.text(text) for text in texts}
 
-        frame = frame.rename(index=cell) if frame.index.name not in ("gene", "gene set", "group") else frame.copy()
+    def table(self, frame: pd.DataFrame) -> pd.DataFrame:
+        rows = frame.index
+        names = (
+            self._renaming((name for i in range(rows.nlevels) for name in rows.get_level_values(i)), rows.name)
+            if rows.name not in ("gene", "gene set", "group")
+            else {}
+        )
+        frame = frame.rename(index=names)
         for i, (name, column) in enumerate(frame.items()):
             if not pd.api.types.is_numeric_dtype(column) and name not in ("gene", "id", "entrez", "symbol", "group"):
-                frame.isetitem(i, column.map({value: cell(value) for value in column.dropna().unique()}))
-        return frame.rename(columns=cell)
+                values = column.dropna().unique()
+                frame.isetitem(i, column.map({value: value for value in values} | self._renaming(values, name)))
+        return frame.rename(columns=self._renaming(frame.columns, frame.columns.name))
 
     def figure(self, figure: str) -> str:
         def walk(value: Any, naming: bool) -> Any:
             if isinstance(value, dict):
                 return {key: walk(item, key in _NAMING_KEYS) for key, item in value.items()}
             if isinstance(value, list):
-                return [walk(item, naming) for item in value]
+                names = self._renaming(value) if naming else {}
+                return [names.get(item, item) if isinstance(item, str) else walk(item, naming) for item in value]
             return self.text(value) if naming and isinstance(value, str) else value
 
         return json.dumps(walk(json.loads(figure), False))

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import zipfile
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import IO
@@ -28,7 +29,11 @@ Place = str | os.PathLike[str] | IO[bytes]
 
 
 def save_project(project: Project, path: Place) -> None:
-    """Write all of the file or none of it."""
+    """Write all of the file or none of it. Each cohort takes the name that the project holds it under."""
+    if not isinstance(project, Project):
+        raise InputError("Only a Project can be saved, such as Project(cohorts={cohort.name: cohort}).")
+    named = {name: c if c.name == name else replace(c, name=name) for name, c in project.cohorts.items()}
+    project = replace(project, cohorts=named)
     if isinstance(path, str | os.PathLike):
         with replacing(Path(path)) as stream:
             return save_project(project, stream)
