@@ -25,10 +25,11 @@ def build(folder: Path, tcga_genes: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     ensembl = _read(folder / "genes_2026/canonical-gene-space.csv.gz")
     live = mapped.set_index("entrez_id")["live_entrez_id"]
     older["live"] = older["entrez"].map(live).fillna(older["entrez"])
+    mapped["canonical_symbol"] = mapped["canonical_symbol"].replace("nan", None)  # the table's word for none
     current = mapped[(mapped["entrez_id"] == mapped["live_entrez_id"]) & (mapped["canonical_symbol"] != "")]
     current = current.sort_values("entrez_id", key=lambda ids: ids.astype(int))
     symbols = pd.concat([current.set_index("entrez_id")["canonical_symbol"], older.set_index("live")["symbol"]])
-    symbols = symbols[~symbols.index.duplicated()]
+    symbols = symbols.groupby(level=0, sort=False).first()
     by_symbol = pd.Series(symbols.index, symbols.to_numpy()).groupby(level=0).first()
 
     def pairs(names: pd.Series, genes: pd.Series, *, old: bool = False) -> pd.DataFrame:
@@ -51,7 +52,7 @@ def build(folder: Path, tcga_genes: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
             pairs(aliases["alias"], aliases["live"], old=True),
         ]
     )
-    names = names[names["entrez"].isin(symbols.index) & (names["name"] != "")]
+    names = names[names["entrez"].isin(symbols.index) & ~names["name"].isin(["", "NAN"])]
     names = names[~(names["old"] & names["name"].str.fullmatch(r"[\d.]+"))].drop_duplicates("name")
     probes = _read(folder / "affy_u133plus2.tsv.gz")
     names = pd.concat(
