@@ -29,11 +29,11 @@ _IDENTIFYING = re.compile(r"(?i)patient|((first|last|full|patient|sur)[ _.]?)?na
 
 
 def _can_group(column: pd.Series) -> bool:
-    """Text that differs for every sample names them, however few they are."""
+    """Text that differs for nearly every sample names them, however few they are."""
     levels = column.nunique()
     if pd.api.types.is_numeric_dtype(column):
         return levels > 1
-    repeats = levels < column.count() or isinstance(column.dtype, pd.CategoricalDtype)
+    repeats = levels <= 0.75 * column.count() or isinstance(column.dtype, pd.CategoricalDtype)
     return repeats and 1 < levels <= max(12, column.count() // 4)
 
 

@@ -70,6 +70,10 @@ class Grouping(Result):
         return labels.astype(pd.CategoricalDtype([level for level in self.levels if level in present]))
 
 
+def renamed(grouping: Grouping, name: str) -> Grouping:
+    return replace(grouping, name=name)
+
+
 def natural_order(labels: Iterable[str]) -> tuple[str, ...]:
     """Distinct labels sorted so that 'Cluster 2' comes before 'Cluster 10'."""
     return tuple(

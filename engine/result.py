@@ -3,6 +3,22 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+HEADINGS = {
+    "median_months": "median (months)",
+    "median_low": "95% from",
+    "median_high": "to",
+    "restricted_mean": "restricted mean",
+    "restricted_mean_se": "its standard error",
+    "hazard_ratio": "hazard ratio",
+    "low": "95% from",
+    "high": "to",
+    "log_fc": "log2 fold change",
+    "p_adjusted": "adjusted p",
+    "camera_p": "camera p",
+    "fdr": "FDR",
+}
+"""How a table's columns are headed for people."""
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Result:

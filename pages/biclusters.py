@@ -35,7 +35,9 @@ with controls:
 
 if view == MAP:
     biclusters_map.show(parts, related, sets, settings)
-elif len(found := ui.run_job(find_biclusters, cohort, **settings, label="Finding biclusters")):
+    st.stop()
+ui.require_cohort(values=True, needs="one matrix of gene expression, except for the pie map")
+if len(found := ui.run_job(find_biclusters, cohort, **settings, label="Finding biclusters")):
     views[view](cohort, found, grouping, sets)
 else:
     ui.show_result(found)

@@ -31,14 +31,8 @@ with st.container(horizontal=True, horizontal_alignment="distribute", vertical_a
         if project.cohorts or project.pins
         else PROJECT
     )
-    st.session_state["anonymous"] = project.settings.get("anonymous", False)
     hint = "In every figure, download and export. A saved project keeps the real names."
-    st.toggle(
-        "Numbers for sample names",
-        key="anonymous",
-        help=hint,
-        on_change=lambda: project.settings.update(anonymous=st.session_state["anonymous"]),
-    )
+    st.toggle("Numbers for sample names", help=hint, **ui.stored(project.settings, "anonymous", False))
 if view == PROJECT:
     report_export.show_project()
     if not project.cohorts:

@@ -8,7 +8,7 @@ ui.start("Subtype network")
 cohort = ui.require_cohort(needs="a cohort that several systems can label")
 labels = network_systems.pick_labels(cohort)
 with ui.settings():
-    hint = "Higher gives more and smaller clusters."
+    hint = "How finely the network is cut. Higher gives more and smaller clusters."
     inflation = st.select_slider(
         "Inflation", ["Best", *INFLATIONS.tolist()], "Best", key="inflation", help=hint, **ui.KEEP
     )
@@ -32,8 +32,7 @@ if network.edges.empty:
     st.info("The systems may be unrelated, or the samples too few. Try other systems, or a looser FDR under Settings.")
     st.stop()
 if network.consensus.labels.notna().any():
-    ui.save_grouping(network.consensus, choose=False)
-    st.caption("Every page now offers Network consensus as a grouping.")
+    st.caption(ui.text(f"Every page now offers {ui.save_found(network.consensus).name} as a grouping."))
 views = {
     "Network": network_results.show_graph,
     "Samples": network_results.show_samples,

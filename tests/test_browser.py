@@ -1,8 +1,10 @@
 """The product as a biologist meets it, in Chromium."""
 
 import io
+import os
 import re
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -79,6 +81,18 @@ def click_on(page, point):
     page.wait_for_timeout(200)
     page.mouse.down()
     page.mouse.up()
+
+
+def resume(page, home, is_current):
+    """Reload and resume, once the background save has caught up."""
+    key = next(c["value"] for c in page.context.cookies() if c["name"] == "subtype_explorer_browser")
+    for _ in range(300):
+        saves = sorted(Path(home).glob(f"autosave/{key}/*.subtypes"), key=os.path.getmtime)
+        if saves and is_current(engine.open_project(saves[-1])):
+            break
+        page.wait_for_timeout(200)
+    page.reload()
+    press(page, "Resume your work")
 
 
 def open_example(page):
@@ -166,6 +180,40 @@ def test_a_page_can_be_the_first_address_and_visitors_are_kept_apart(browser, se
         expect(other.get_by_text("Resume your work")).to_have_count(0)
 
 
+def second_cohort(page, files):
+    go(page, "Upload")
+    for box, file in files.items():
+        drop(page, box, *file)
+        sees(page, "matrix is ready")
+    sees(page, "Matched 200 of 200")
+
+
+def test_settings_in_a_closed_popover_stay_with_their_cohort(app, files):
+    open_example(app)
+    second_cohort(app, files)
+    go(app, "Survival")
+    press(app, "Settings")
+    app.get_by_text("Guinney's rules").click()
+    sees(app, "followed for under a month")
+    settle(app)
+    app.keyboard.press("Escape")
+    choose(app, "Cohort", "TCGA colon example")
+    view(app, "Cox model")
+    view(app, "Curves")
+    sees(app, engine.compare_survival(example := engine.example_cohort(), engine.classify(example)).notes[0])
+
+
+def test_a_corrected_sheet_replaces_its_earlier_self_after_a_reload(app, files):
+    second_cohort(app, files)
+    corrected = engine.example_cohort().samples[:200].copy()
+    corrected.loc[corrected.index[:20], ["OS_months", "OS_event"]] = np.nan
+    resume(app, os.environ["SUBTYPE_EXPLORER_HOME"], lambda saved: saved.cohorts["matrix"].endpoints)
+    sees(app, "Matched 200 of 200")
+    drop(app, SHEET_BOX, "sheet.csv", corrected.to_csv())
+    sees(app, f"{corrected['OS_event'].sum():.0f} events in {corrected['OS_event'].count()} samples")
+    expect(app.get_by_text("Two sheets disagree")).to_have_count(0)
+
+
 def test_a_figure_is_offered_for_saving_once_it_is_drawn(app):
     held = []
     app.route("**/PlotlyChart*.js", lambda route: held.append(route))
@@ -242,7 +290,6 @@ def test_pins_exports_and_a_restart_without_a_network(browser, serve, tmp_path):
             assert len(openpyxl.load_workbook(io.BytesIO(download(page, "Tables"))).sheetnames) == 3
             view(page, "Save or open a project")
             saved = download(page, "Save project")
-            page.wait_for_timeout(3000)
 
         page.goto((tmp_path / "report.html").as_uri())
         expect(page.locator(".js-plotly-plot .main-svg .cartesianlayer .subplot.xy")).to_have_count(2)
@@ -258,9 +305,7 @@ def test_pins_exports_and_a_restart_without_a_network(browser, serve, tmp_path):
             sees(page, calls)
             go(page, "Survival")
             sees(page, test)
-            page.wait_for_timeout(2000)
-            page.reload()
-            press(page, "Resume your work")
+            resume(page, tmp_path, lambda saved: len(saved.pins) == 2)
             sees(page, test)
             go(page, "Report")
             view(page, "Save or open a project")

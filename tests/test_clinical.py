@@ -274,6 +274,18 @@ def test_columns_are_typed_under_their_own_names():
     assert cohort.samples["therapy"].count() == 6
 
 
+def test_a_letter_beside_its_word_is_one_level():
+    assert read({"sex": ["M", "Male", "F", "female", "male", "Male"]}).samples["sex"].value_counts().to_dict() == {
+        "Male": 4,
+        "female": 2,
+    }
+
+
+def test_normal_tissue_is_not_counted_in_survival():
+    cohort = read({"os_months": MONTHS, "os_event": DIED, "tissue": ["normal", *["tumour"] * 5]})
+    assert any("2 events in 5 samples" in note for note in cohort.notes)
+
+
 def test_stage_spellings():
     spelt = pd.Series(
         ["Stage IA", "2", "3.0", "iiib", "pIV", "stage 4a", "Ⅱ", "Dukes C", "0", "III/IV", "X"], name="stage"

@@ -58,4 +58,11 @@ def test_batches_that_share_a_sample_are_not_taken_for_copies(logged):
 def test_row_numbers_are_not_taken_for_entrez_ids():
     values = engine.example_cohort().values.iloc[:, :4]
     numbered = values.set_axis(pd.RangeIndex(1, len(values) + 1, name="Geneid"))
-    assert not engine.load_cohort(numbered).features["entrez"].count()
+    numbered.insert(0, "Chr", "chr1")
+    cohort = engine.load_cohort(numbered)
+    assert not cohort.features["entrez"].count()
+    assert cohort.values.index.is_unique
+
+
+def test_genes_of_the_example_have_real_names():
+    assert not engine.example_cohort().symbols.str.lower().isin(["nan", ""]).any()

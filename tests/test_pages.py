@@ -64,6 +64,44 @@ def test_survival_by_a_gene_or_a_gene_set(open_page, split, words):
     assert words in app.main.subheader[0].value
 
 
+def project_of(app):
+    return app.session_state["project"]
+
+
+def keep_only(app, **filters):
+    project = project_of(app)
+    project.settings["by cohort"][next(iter(project.cohorts))]["filters"] = filters
+    return app.run()
+
+
+def test_groups_found_under_a_filter_replace_no_others(open_page):
+    app = open_page("subtype_network", engine.example_cohort())
+    saved = project_of(app).groupings[engine.example_cohort().name]
+    whole = saved["Network consensus"]
+    keep_only(app, stage=["II", "III"])
+    assert saved["Network consensus"] is whole
+    assert len(saved["Network consensus (only stage: II and III)"].labels) < len(whole.labels)
+
+
+def test_a_pin_describes_the_samples_that_it_shows(open_page):
+    example = engine.example_cohort()
+    app = keep_only(open_page("classification", example), stage=["II"])
+    next(button for button in app.button if button.label == "Pin").click().run()
+    (pin,) = project_of(app).pins
+    assert pin.caption.startswith(f"{example.name}, only stage: II. ")
+    assert f"of {example.samples['stage'].eq('II').sum()} samples have a subtype" in pin.caption
+    assert pin.code
+
+
+def test_combining_two_of_three_cohorts_shows_the_result(open_page):
+    thirds = [replace(small().subset(small().samples.index[i::3]), name=f"Third {i}") for i in range(3)]
+    app = open_page("upload", *thirds, state={"upload view": "Combine cohorts"})
+    app.multiselect[0].unselect("Third 2").run()
+    next(button for button in app.button if button.label == "Combine").click().run()
+    assert app.multiselect[0].value == ["Third 0", "Third 1"]
+    assert "Third 0 + Third 1 is ready" in app.success[0].value
+
+
 @pytest.mark.parametrize("page", PAGES)
 @pytest.mark.parametrize("kind", COHORTS)
 def test_every_view_says_something_useful(open_page, monkeypatch, page, kind):

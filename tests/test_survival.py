@@ -233,3 +233,10 @@ def test_time_dependent_auc():
     auc = cross_validated_auc(table, {"group": model.x, "age": model.x[["age"]]}).groupby("model")["auc"].mean()
     assert auc["group"] > 0.7
     assert auc["age"] < 0.56
+
+
+def test_a_model_says_who_was_analysed_and_how():
+    example = engine.example_cohort()
+    model = cox_model(example, "sex", adjust=["stage"], rules=Rules(censor_at=36, strata="batch"))
+    assert len(model.x) < len(example)
+    assert model.notes[0].startswith(f"Analysed {len(model.x)} patients, stratified by batch, censored at 36 months.")

@@ -14,7 +14,7 @@ from .table import DEFAULTS
 from .tissue import recognise
 
 LEAST_TO_FORCE = 8
-SINGLE_SAMPLE = "the default method, CMS (cms), which calls each tumour on its own"
+SINGLE_SAMPLE = "the default method, CMS (cms in scripts), which calls each tumour on its own"
 
 
 def check_suitability(cohort: Cohort, method: Method, *, force: bool) -> str | None:

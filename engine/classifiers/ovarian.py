@@ -42,7 +42,11 @@ def _predict(cohort: Cohort) -> Prediction:
     shares = class_votes(model, gene_values(cohort, model.arrays["entrez"]))
     scores = pd.DataFrame(shares, cohort.samples.index, OVARIAN_CLASSES)
     trained_on = cohort.name in model.meta["studies"]
-    notes = ("These studies helped to train this model, so it is surer here than it will be on others.",) * trained_on
+    notes = (
+        "These subtypes were defined on high-grade serous tumours, and say little of others.",
+        *["The example's studies helped to train this model, so it is surer here than it will be on others."]
+        * trained_on,
+    )
     return Prediction(scores=scores, confidence=scores.max(axis=1), notes=notes, provenance={"checksum": model.digest})
 
 

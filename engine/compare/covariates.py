@@ -9,8 +9,10 @@ import pandas as pd
 from ..cohort import Cohort
 from ..errors import InputError
 from ..grouping import MOST_LEVELS, as_grouping, is_continuous
-from ..result import counted, listed
+from ..result import listed
 from .hazards import FEW
+
+INCOMPLETE = "with a gap in the columns adjusted for"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,7 @@ def design(cohort: Cohort, rows: pd.Index, columns: Sequence[str]) -> Design:
     if not complete.any():
         raise InputError(f"No patient has all of {listed(sheet.columns, 10)}. Adjust for fewer columns.")
     lost = listed((f"{n:,} lack {name}" for name, n in sheet.isna().sum().items() if n), 10)
-    notes = [f"{counted(int((~complete).sum()), 'more patient')} left out of every model: {lost}."] * bool(lost)
+    notes = [f"Of those {INCOMPLETE}, {lost}. They are in none of the models."] * bool(lost)
     parts, references = [pd.DataFrame(index=rows[complete], columns=pd.MultiIndex.from_arrays([[], []]))], {}
     for name, column in sheet[complete].items():
         if column.nunique() < 2:
@@ -75,7 +77,7 @@ def refuse_collinear(x: pd.DataFrame, strata: pd.Series) -> None:
     for i, (term, _) in enumerate(x.columns):
         if np.linalg.norm(within[:, i]) <= 1e-8 * size[i]:
             raise InputError(
-                f"{term} does not vary within the strata, so its effect cannot be told from theirs. Drop one."
+                f"{term} does not vary enough within the subgroups or strata for its effect to be told from theirs."
             )
         weights = np.linalg.lstsq(within[:, :i] / size[:i], within[:, i] / size[i])[0]
         if np.linalg.norm(within[:, i] / size[i] - within[:, :i] / size[:i] @ weights) < 1e-6:

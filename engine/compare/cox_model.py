@@ -9,10 +9,10 @@ from scipy.special import chdtrc
 
 from ..cohort import Cohort
 from ..errors import InputError
-from ..grouping import Grouping, as_grouping
+from ..grouping import Grouping, as_grouping, level_name
 from ..result import Result, counted, listed, p_text
 from . import kaplan_meier as km
-from .covariates import design, indicators, refuse_collinear
+from .covariates import INCOMPLETE, design, indicators, refuse_collinear
 from .cox import CoxFit, RiskSets, fit_cox, hazard_drift
 from .discrimination import concordance
 from .follow_up import DEFAULT_RULES, NAMES, FollowUp, Rules, follow_up, without_shapers
@@ -38,7 +38,7 @@ class CoxModel(Result):
 
     @property
     def table(self) -> pd.DataFrame:
-        return self.patients.table.loc[self.x.index]
+        return self.patients.table
 
 
 def risk_sets(table: pd.DataFrame) -> RiskSets:
@@ -69,7 +69,8 @@ def cox_model(
     if grouping.name in adjust:
         raise InputError(f"{grouping.name} is what is being compared, so the model cannot also adjust for it.")
     others = design(cohort, patients.table.index, adjust)
-    table = patients.table.loc[others.x.index]
+    patients = patients.only(others.x.index, INCOMPLETE)
+    table = patients.table
     if table["group"].nunique() < 2 or not table["event"].any():
         raise InputError(
             f"A Cox model needs two groups and some events. There are {counted(table['group'].nunique(), 'group')} "
@@ -88,7 +89,7 @@ def cox_model(
 
     notes = [*patients.notes, *others.notes]
     if len(lost := terms[terms["coef"].isna()].drop_duplicates(["term", "level"])):
-        names = listed(f"{row.term} {row.level}".strip() for row in lost.itertuples())
+        names = listed(level_name(row.term, row.level).strip() for row in lost.itertuples())
         notes.append(
             f"Not estimable: {names}. That group or its reference has no events, or its events all come first or last."
         )

@@ -9,7 +9,7 @@ from ..cohort import Cohort
 from ..errors import InputError
 from ..progress import Progress, silent
 from ..stats import fdr
-from .covariates import design, refuse_collinear
+from .covariates import INCOMPLETE, design, refuse_collinear
 from .cox import RiskSets, fit_cox, fit_stack
 from .follow_up import DEFAULT_RULES, Rules, follow_up
 
@@ -63,7 +63,8 @@ def cox_screen(
     cohort.require_values("A screen of every gene")
     patients = follow_up(cohort, endpoint, rules)
     others = design(cohort, patients.table.index, adjust)
-    table = patients.table.loc[others.x.index]
+    patients = patients.only(others.x.index, INCOMPLETE)
+    table = patients.table
     if table["event"].sum() < _LEAST_EVENTS:
         raise InputError(f"A screen needs events to learn from, and there are {patients.events_text(table)}.")
     refuse_collinear(others.x, table["stratum"])

@@ -1,6 +1,6 @@
 """Which patients enter a survival analysis, and with what time and event."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -45,12 +45,21 @@ class FollowUp:
     dropped: pd.Series
     """By sample, why it is not in `table`."""
     method: str
+    censored_at: float | None = None
 
     @property
     def notes(self) -> tuple[str, ...]:
         counts = self.dropped.value_counts(sort=False)
         left_out = "; ".join(f"{n:,} {why}" for why, n in counts.items())
-        return (f"Analysed {counted(len(self.table), 'patient')}." + f" Left out: {left_out}." * bool(left_out),)
+        how = f", stratified by {self.strata}" * bool(self.strata)
+        how += f", censored at {self.censored_at:g} months" if self.censored_at else ""
+        return (f"Analysed {counted(len(self.table), 'patient')}{how}." + f" Left out: {left_out}." * bool(left_out),)
+
+    def only(self, rows: pd.Index, why: str) -> "FollowUp":
+        """These patients, with `why` as the reason for leaving out the others."""
+        kept = self.table.index.isin(rows)
+        dropped = pd.concat([self.dropped, pd.Series(why, self.table.index[~kept])])
+        return replace(self, table=self.table[kept], dropped=dropped)
 
     def events_text(self, table: pd.DataFrame | None = None) -> str:
         events = int((self.table if table is None else table)["event"].sum())
@@ -130,7 +139,7 @@ def follow_up(
     kept = table[reasons == ""].astype({"event": bool})
     if kept.empty:
         raise InputError(f"No patient is left to analyse. {FollowUp(kept, endpoint, strata, reasons, '').notes[0]}")
-    return FollowUp(kept, endpoint, strata, reasons[reasons != ""], " ".join(filter(None, method)))
+    return FollowUp(kept, endpoint, strata, reasons[reasons != ""], " ".join(filter(None, method)), rules.censor_at)
 
 
 def is_shaper(cohort: Cohort, by: Grouping, patients: FollowUp) -> pd.Series:
@@ -142,5 +151,4 @@ def is_shaper(cohort: Cohort, by: Grouping, patients: FollowUp) -> pd.Series:
 def without_shapers(cohort: Cohort, by: Grouping, patients: FollowUp) -> FollowUp:
     """The patients who can test the groups. There may be none."""
     shaped = is_shaper(cohort, by, patients)
-    dropped = pd.concat([patients.dropped, pd.Series("whose outcomes shaped these groups", shaped.index[shaped])])
-    return FollowUp(patients.table[~shaped], patients.endpoint, patients.strata, dropped, patients.method)
+    return patients.only(shaped.index[~shaped], "whose outcomes shaped these groups")

@@ -98,7 +98,8 @@ def treatment_interaction(
         f"{p_text(p)}; {model.patients.events_text(model.table)}).{cautions(model.table)}",
         notes=(
             *model.notes,
-            "Unless treatment was randomised, its hazard ratios also reflect who was chosen for it. Adjust for stage.",
+            "Unless treatment was randomised, its hazard ratios also reflect who was chosen for it."
+            + " Adjust for stage." * ("stage" not in (*adjust, model.patients.strata)),
         ),
         method=f"{model.method} The interaction with {treatment} was tested by the likelihood ratio.",
     )

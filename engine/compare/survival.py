@@ -96,7 +96,6 @@ def compare_survival(
         headline=_headline(grouping, patients, tested, p, ratios, testable),
         notes=(
             *notes,
-            *[f"The tests are{stratified[1:]}."] * bool(stratified),
             *grouping.notes[:1] * grouping.scores.empty,
         ),
         method=f"{NAMES[patients.endpoint].capitalize()} of {counted(len(tested), 'patient')} was compared by "

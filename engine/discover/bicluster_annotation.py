@@ -152,7 +152,7 @@ def annotate_biclusters(
     overview = pd.DataFrame(
         [(len(b.genes), len(b.samples), b.log10_p) for b in found],
         inside.columns.rename("bicluster"),
-        ["genes", "samples", "log10 bound"],
+        ["genes", "samples", "log10 chance"],
     )
     best = enriched.drop_duplicates("bicluster").set_index("bicluster")
     overview[SETS] = best["gene set"].astype("str") + " (" + best["side"].astype("str") + ")"

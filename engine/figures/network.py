@@ -61,7 +61,7 @@ def subtype_graph(network: SubtypeNetwork) -> go.Figure:
                 **box,
                 layer="below",
                 fillcolor=faded(shades[name], 0.13),
-                line={"color": shades[name], "dash": "solid" if major else "dot"},
+                line={"color": faded(shades[name], 0.35), "width": 1, "dash": "solid" if major else "dot"},
             )
         figure.add_annotation(
             x=ring["x"],
@@ -121,7 +121,7 @@ def subtype_graph(network: SubtypeNetwork) -> go.Figure:
             customdata=[[node] for node in own.index],
             unselected={"marker": {"opacity": 0.6}},
         )
-    title = f"Subtypes that share samples (n = {len(network.labels):,}; inflation {network.inflation:g})"
+    title = f"Subtypes that share samples (n = {len(network.labels):,})"
     legend = {"orientation": "h", "y": 0, "yanchor": "top", "itemsizing": "constant"}
     return styled(
         figure,

@@ -15,6 +15,7 @@ _MISSING = re.compile(
 )
 NO_NUMBER = ("-", "–", "—", "none", "None", "ND", "nd", "n.d.")
 """Missing among numbers, but levels in their own right elsewhere."""
+_ABBREVIATED = ("male", "female", "yes", "no", "left", "right")
 _DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[- ]?[A-Za-z]{3,9}\.?[- ]?\d{2,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}"
 
 
@@ -128,11 +129,13 @@ def finite(column: pd.Series) -> pd.Series:
 
 
 def _one_spelling(text: pd.Series) -> pd.Series:
-    """Write 'Male' and 'MALE' as the commoner of the two."""
+    """Write 'Male' and 'MALE' as the commoner of the two, and 'M' beside them likewise."""
     usual: dict[str, str] = {}
     spellings = text.value_counts().index
     for spelling in spellings:
         usual.setdefault(spelling.casefold(), spelling)
-    if len(usual) == len(spellings) or len(usual) > 30:
+    if set(usual) <= {*_ABBREVIATED, *(word[0] for word in _ABBREVIATED)}:
+        usual |= {word[0]: usual[word] for word in _ABBREVIATED if word in usual and word[0] in usual}
+    if len(set(usual.values())) == len(spellings) or len(usual) > 30:
         return text
     return text.str.casefold().map(usual).astype("str")

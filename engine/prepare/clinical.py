@@ -26,6 +26,7 @@ Choices = Mapping[str, Any]
 - `OS`, `RFS`, `DFS`, `PFS`, `DSS`: an `endpoints.EndpointChoice`, or None to leave the endpoint out
 """
 
+_DERIVED = {"patient", "tissue", "stage", *(f"{e}_{part}" for e in ENDPOINTS for part in ("months", "event"))}
 _FINDERS = {
     "patient_column": specimens.patient_column,
     "tissue_column": specimens.tissue_column,
@@ -70,12 +71,11 @@ def read_clinical(cohort: Cohort | None, sheets: Sequence[pd.DataFrame], *, choi
     if absent := [name for name in columns.values() if name is not None and name not in table]:
         raise InputError(f"The clinical sheet has no column {listed(absent)}. It has {listed(table, 12)}.")
     found = candidates(table)
-    endpoints = read_endpoints(table, found, choices)
-
     derived = {
         "patient": specimens.patients(table, columns["patient_column"]),
         "tissue": specimens.tissues(table, columns["tissue_column"]),
     }
+    endpoints = read_endpoints(table, found, choices, derived["tissue"].eq("normal"))
     if columns["stage_column"]:
         derived["stage"] = as_stage(table[columns["stage_column"]])
     for name, endpoint in endpoints.items():
@@ -108,23 +108,28 @@ def read_clinical(cohort: Cohort | None, sheets: Sequence[pd.DataFrame], *, choi
     return Clinical(cohort=attached, table=table, joins=tuple(joins), columns=columns, endpoints=endpoints)
 
 
+def without_columns(cohort: Cohort, columns: set[str], *, keep: set[str]) -> Cohort:
+    """The cohort less a sheet's columns and all that is derived from sheets, but with the other sheets' columns."""
+    gone = (columns | _DERIVED) - (keep - columns)
+    gone |= {form.format(name) for name in columns for form in ("{} as uploaded", "earlier {}")}
+    return replace(
+        cohort,
+        samples=cohort.samples.drop(columns=list(gone), errors="ignore"),
+        outcome_columns=tuple(name for name in cohort.outcome_columns if name not in gone),
+    )
+
+
 def _typed_columns(
     table: pd.DataFrame, derived: Mapping[str, pd.Series]
 ) -> tuple[dict[str, pd.Series], dict[str, str], list[str]]:
     """The uploaded columns, typed. One under a name with a fixed meaning moves aside if it says more."""
-    reserved = {
-        "patient",
-        "tissue",
-        "stage",
-        *(f"{e}_{part}" for e in ENDPOINTS for part in ("months", "event")),
-    }
     columns, renamed, notes = {}, {}, []
     for name in map(str, table):
         column, note = (as_text(table[name]), "") if names_patients(name) or names_samples(name) else typed(table[name])
         if name in derived and column.nunique() <= derived[name].nunique():
             columns[name] = derived[name]
             continue
-        if name in reserved:
+        if name in _DERIVED:
             renamed[name] = unused_name(f"{name} as uploaded", table.columns)
         columns[renamed.get(name, name)] = finite(column)
         notes += [note] * bool(note)

@@ -57,11 +57,16 @@ _EXAMPLE_ANSWERS: dict[Doubt, object] = {
 }
 
 
-def read_endpoints(table: pd.DataFrame, found: Candidates, choices: Mapping[str, Any]) -> dict[str, Endpoint]:
-    """Every endpoint that the sheet holds or that `choices` names. A choice of None leaves one out."""
+def read_endpoints(
+    table: pd.DataFrame, found: Candidates, choices: Mapping[str, Any], normal: pd.Series
+) -> dict[str, Endpoint]:
+    """Every endpoint that the sheet holds or that `choices` names. A choice of None leaves one out.
+
+    Samples of `normal` tissue keep their patient's survival, but are not counted.
+    """
     pairs = pair_columns(found)
     return {
-        name: _read(table, name, pairs.get(name, EndpointColumns()), choices.get(name, {}))
+        name: _read(table, name, pairs.get(name, EndpointColumns()), choices.get(name, {}), normal)
         for name in ENDPOINTS
         if choices.get(name, {}) is not None and (name in pairs or choices.get(name))
     }
@@ -89,7 +94,9 @@ def require_endpoint(cohort: Cohort, name: str) -> None:
     raise InputError(f"{cohort.name} has no {ENDPOINTS[name]}. {way_out}")
 
 
-def _read(table: pd.DataFrame, name: str, columns: EndpointColumns, choice: EndpointChoice) -> Endpoint:
+def _read(
+    table: pd.DataFrame, name: str, columns: EndpointColumns, choice: EndpointChoice, normal: pd.Series
+) -> Endpoint:
     columns = _chosen_columns(table, name, columns, choice)
     questions: dict[Doubt, str] = {}
     if not columns.times:
@@ -100,7 +107,7 @@ def _read(table: pd.DataFrame, name: str, columns: EndpointColumns, choice: Endp
     times, unit, basis = _times(table, columns, choice, questions)
     endpoint = Endpoint(name=name, columns=columns, unit=unit, meanings=meanings, questions=questions)
     if not questions:
-        endpoint = _assembled(table, endpoint, times, basis)
+        endpoint = _assembled(table, endpoint, times, basis, normal)
     if not endpoint.questions:
         return endpoint
     answers = {name: {doubt: _EXAMPLE_ANSWERS[doubt] for doubt in endpoint.questions}}
@@ -197,7 +204,7 @@ def _evident_unit(times: np.ndarray) -> Unit | None:
     return "months" if 40 < longest <= 300 and (len(times) >= 20 or (times % 1 != 0).any()) else None
 
 
-def _assembled(table: pd.DataFrame, endpoint: Endpoint, times: pd.DataFrame, basis: str) -> Endpoint:
+def _assembled(table: pd.DataFrame, endpoint: Endpoint, times: pd.DataFrame, basis: str, normal: pd.Series) -> Endpoint:
     name, columns = endpoint.name, endpoint.columns
     own = times[columns.time] if columns.time else None
     seen = times[list(columns.follow_up)].max(axis=1)
@@ -243,8 +250,8 @@ def _assembled(table: pd.DataFrame, endpoint: Endpoint, times: pd.DataFrame, bas
     if zeros := int((months[usable] == 0).sum()):
         notes.append(f"{name}: kept {counted(zeros, 'sample')} with a time of zero.")
     summary = (
-        f"{ENDPOINTS[name].capitalize()} ({name}): {counted(int(event[usable].sum()), 'event')} in "
-        f"{counted(int(usable.sum()), 'sample')}. Time is {listed(columns.times)}, {basis}; {sense}."
+        f"{ENDPOINTS[name].capitalize()} ({name}): {counted(int(event[usable & ~normal].sum()), 'event')} in "
+        f"{counted(int((usable & ~normal).sum()), 'sample')}. Time is {listed(columns.times)}, {basis}; {sense}."
     )
     return replace(
         endpoint,

@@ -52,7 +52,9 @@ def identify_genes(matrix: Matrix) -> tuple[pd.DataFrame, list[str]]:
     usable = [
         c
         for c in columns[1:]
-        if c.nunique() > len(c) / 5 and share_of_genes(c.iloc[:: len(c) // 300 + 1].tolist()) > 0.3
+        if c.nunique() > len(c) / 5
+        and not is_numbering(c.head(200).tolist())
+        and share_of_genes(c.iloc[:: len(c) // 300 + 1].tolist()) > 0.3
     ]
     own = annotate([""] * len(ids) if is_numbering(ids[:200].tolist()) else ids)
     features, *others = sorted(

@@ -137,7 +137,7 @@ def _id_column(labels: pd.DataFrame, header: list[str], layout: Layout) -> int:
     filled = [i for i in labels if (labels[i] != "").mean() > 0.3]
     for i in filled:
         placed = i < layout.numbers[0] or GENE_HEADING.fullmatch(words(header[i])) or i == filled[-1]
-        distinct = not layout.samples_in_rows or labels[i].nunique() > len(labels) / 2
+        distinct = labels[i].nunique() > len(labels) / (2 if layout.samples_in_rows else 100)
         if placed and distinct and not is_numbering(labels[i].head(200).tolist()):
             return int(i)
     if filled and (layout.samples_in_rows or GENE_HEADING.fullmatch(words(header[filled[0]]))):

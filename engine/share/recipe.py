@@ -114,7 +114,9 @@ class Recipe:
         self._open.pop()
         if call.function.__name__ == "filter_samples":
             kept = "; ".join(f"{getattr(by, 'name', by)}: {', '.join(map(str, levels))}" for by, levels in call.args[1])
-            self._methods.append(f"The analysis was limited to {len(value):,} samples ({kept}).")
+            self._methods.append(
+                f"Where a caption says so, the analysis was limited to {len(value):,} samples ({kept})."
+            )
         elif call.function.__name__ == "load_cohort":
             self._methods.append(input_text(value))
         kind = "Table" if isinstance(value, pd.DataFrame | pd.Series) else type(value).__name__

@@ -9,6 +9,7 @@ import pandas as pd
 from jinja2 import Environment
 
 from ..project import Pin
+from ..result import HEADINGS
 from .methods import methods_paragraph, script
 
 MOST_ROWS = 1000
@@ -31,7 +32,7 @@ def cell_text(value: object) -> str:
 
 def as_rows(table: pd.DataFrame, most: int) -> list[list[str]]:
     """The header and the first rows, as text."""
-    table = flat(table)
+    table = flat(table).rename(columns=HEADINGS)
     return [[cell_text(cell) for cell in row] for row in (table.columns, *table.head(most).itertuples(index=False))]
 
 

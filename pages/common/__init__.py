@@ -1,5 +1,6 @@
 """What the pages share. Use it as `from pages import common as ui`."""
 
+from .binding import bound, stored
 from .cache import attempt, outcome, remember
 from .card import show_sample_card
 from .display import picked, show_figure, show_table
@@ -15,6 +16,7 @@ from .pickers import (
     pick_gene,
     pick_gene_sets,
     pick_grouping,
+    pick_several,
     pick_stored,
     pick_view,
     settings,
@@ -27,6 +29,7 @@ from .state import (
     groupings,
     project,
     remove_cohort,
+    save_found,
     save_grouping,
     whole_cohort,
 )
@@ -37,6 +40,7 @@ __all__ = [
     "KEEP",
     "add_cohort",
     "attempt",
+    "bound",
     "choices",
     "cohort_in_force",
     "ensure_subtypes",
@@ -53,6 +57,7 @@ __all__ = [
     "pick_gene",
     "pick_gene_sets",
     "pick_grouping",
+    "pick_several",
     "pick_stored",
     "pick_view",
     "picked",
@@ -61,6 +66,7 @@ __all__ = [
     "remove_cohort",
     "require_cohort",
     "run_job",
+    "save_found",
     "save_grouping",
     "saved_calls",
     "settings",
@@ -72,6 +78,7 @@ __all__ = [
     "show_sample_card",
     "show_table",
     "start",
+    "stored",
     "take_files",
     "take_models",
     "text",

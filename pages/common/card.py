@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from engine.classifiers.accounts import ACCOUNTS
+from engine.classifiers.classify import headline
 from engine.classifiers.cms import explain
 from engine.cohort import Cohort
 from engine.figures.classification import gene_pulls, one_sample_scores
@@ -29,7 +30,12 @@ def show_sample_card(cohort: Cohort, grouping: Grouping, sample: str) -> None:
         if sample in grouping.scores.index and pd.notna(row.get("nearest")):
             left, right = st.columns(2)
             with left:
-                show_figure(one_sample_scores(grouping, sample), name=f"Scores of {sample}", source=grouping)
+                show_figure(
+                    one_sample_scores(grouping, sample),
+                    name=f"Scores of {sample}",
+                    source=grouping,
+                    caption=headline(grouping, pd.Index([sample])),
+                )
             if grouping.provenance.get("method") == "cms":
                 with right:
                     _show_pulls(sample, row["nearest"])

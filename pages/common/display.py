@@ -9,25 +9,12 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from engine.digest import digest
+from engine.result import HEADINGS
 from engine.share.csv_file import to_csv
 
 from .pins import pin_button, pseudonyms
 
 _P_COLUMN = re.compile(r"(^|[ _])(p|fdr|q)($|[ _-])", re.IGNORECASE)
-_HEADINGS = {
-    "median_months": "median (months)",
-    "median_low": "95% from",
-    "median_high": "to",
-    "restricted_mean": "restricted mean",
-    "restricted_mean_se": "its standard error",
-    "hazard_ratio": "hazard ratio",
-    "low": "95% from",
-    "high": "to",
-    "log_fc": "log2 fold change",
-    "p_adjusted": "adjusted p",
-    "camera_p": "camera p",
-    "fdr": "FDR",
-}
 _CHART = {"displaylogo": False, "modeBarButtonsToRemove": ["toImage", "sendChartToCloud", "sendDataToCloud"]}
 
 
@@ -40,10 +27,17 @@ def _key(name: str) -> str:
 
 
 def show_figure(
-    figure: go.Figure, *, name: str, data: pd.DataFrame | None = None, source: object = None, **chart: Any
+    figure: go.Figure,
+    *,
+    name: str,
+    data: pd.DataFrame | None = None,
+    source: object = None,
+    caption: str = "",
+    **chart: Any,
 ) -> Any:
     """Draw a figure. `name` is its title in the report, and unique on the page; `data` is what it shows;
-    `source` is the remembered result behind it. `chart` goes to `st.plotly_chart`, such as `on_select`."""
+    `source` is the remembered result behind it, which gives a pin its caption unless there is a `caption`.
+    `chart` goes to `st.plotly_chart`, such as `on_select`."""
     shown, key = figure, _key(name)
     if numbers := pseudonyms():
         shown, key = go.Figure(json.loads(numbers.figure(figure.to_json())), _validate=False), _key(numbers.text(name))
@@ -54,7 +48,7 @@ def show_figure(
                 st.button(kind, key=f"save-{kind.lower()}-{key}", type="tertiary", icon=":material/download:")
             if data is not None:
                 _offer_csv(data, name, f"data-{key}")
-            pin_button(name, key=f"pin-figure-{key}", figure=figure, table=data, source=source)
+            pin_button(name, key=f"pin-figure-{key}", figure=figure, table=data, source=source, caption=caption)
     return event
 
 
@@ -65,7 +59,7 @@ def show_table(frame: pd.DataFrame, *, name: str, source: object = None, **grid:
         str(column): st.column_config.NumberColumn(format=_number_format(str(column), values))
         for column, values in frame.select_dtypes("floating").items()
     }
-    formats = {column: {**own, "label": _HEADINGS.get(column)} for column, own in formats.items()}
+    formats = {column: {**own, "label": HEADINGS.get(column)} for column, own in formats.items()}
     options: dict[str, Any] = {
         "hide_index": not any(frame.index.names),
         "placeholder": "",
@@ -88,7 +82,7 @@ def picked(event: Any) -> list[Any]:
 
 def _number_format(name: str, values: pd.Series) -> str:
     if _P_COLUMN.search(name):
-        return "%.2e" if values.min() < 0.001 else "%.3f"
+        return "%.3g"
     if (values.dropna() % 1 == 0).all():
         return "%d"
     return "%.1f" if values.abs().median() >= 10 else "%.3f"

@@ -12,6 +12,7 @@ from engine.grouping import MOST_LEVELS, Grouping, as_grouping, is_continuous
 from engine.prepare.endpoints import require_endpoint
 from engine.resources import is_present
 
+from .binding import bound
 from .cache import attempt, remember
 from .files import take_files
 from .state import choices, choose_grouping, groupings, project
@@ -53,14 +54,27 @@ def pick_stored(
     **widget: Any,
 ) -> str:
     """A menu whose value lives in `store[name]`, where code may set it too. `then` follows a change."""
-    key = f"stored {name}"
 
-    def keep() -> None:
-        store[name] = st.session_state[key]
+    def keep(choice: str) -> None:
+        store[name] = choice
         then()
 
-    st.session_state[key] = store[name] if store.get(name) in options else default or options[0]
-    return st.selectbox(label, options, format_func=shown, key=key, on_change=keep, **widget)
+    value = store[name] if store.get(name) in options else default or options[0]
+    return st.selectbox(label, options, format_func=shown, **bound(name, value, keep), **widget)
+
+
+def pick_several(
+    label: str,
+    options: Sequence[str],
+    store: MutableMapping[str, Any],
+    name: str,
+    *,
+    default: Sequence[str],
+    **widget: Any,
+) -> list[str]:
+    """As `pick_stored`, for any number of the options."""
+    value = [option for option in dict.fromkeys(store.get(name, default)) if option in options]
+    return st.multiselect(label, options, **bound(name, value, lambda chosen: store.update({name: chosen})), **widget)
 
 
 def grouping_names(cohort: Cohort) -> list[str]:
@@ -107,16 +121,8 @@ def pick_columns(
     cohort: Cohort, label: str, *, name: str, without: Sequence[str] = (), default: Sequence[str] = ()
 ) -> list[str]:
     """Clinical columns, saved with the project under `name`."""
-    options, key = [column for column in cohort.clinical_columns if column not in without], f"stored {name}"
-    st.session_state[key] = [column for column in choices().get(name, default) if column in options]
-    return st.multiselect(
-        label,
-        options,
-        key=key,
-        on_change=lambda: choices().update({name: st.session_state[key]}),
-        placeholder="Nothing",
-        width=460,
-    )
+    options = [column for column in cohort.clinical_columns if column not in without]
+    return pick_several(label, options, choices(), name, default=default, placeholder="Nothing", width=460)
 
 
 def pick_gene_sets(*, default: str = PANEL, key: str) -> GeneSets | str:

@@ -1,11 +1,16 @@
 """The sidebar: the cohort, the grouping and the sample filter in force."""
 
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
 from engine.cohort import Cohort
 from engine.prepare.filters import filter_values
 
+from .binding import bound
 from .pickers import pick_stored
 from .state import filters, groupings, project, refresh_summary, whole_cohort
 
@@ -33,17 +38,17 @@ def _edit_filters(cohort: Cohort) -> None:
         key = f"filter {cohort.name} {name}"
         if isinstance(values.dtype, pd.CategoricalDtype):
             levels = list(values.cat.categories)
-            st.session_state[key] = [level for level in filters().get(name, []) if level in levels]
-            st.multiselect("Keep", levels, placeholder="All", key=key, on_change=_store, args=(name, key, []))
+            kept = [level for level in filters().get(name, []) if level in levels]
+            st.multiselect("Keep", levels, placeholder="All", **bound(key, kept, partial(_store, name, [])))
         else:
             everything = [float(values.min()), float(values.max())]
-            st.session_state[key] = tuple(filters().get(name, everything))
-            st.slider("Keep", everything[0], everything[1], key=key, on_change=_store, args=(name, key, everything))
+            span = tuple(filters().get(name, everything))
+            st.slider("Keep", everything[0], everything[1], **bound(key, span, partial(_store, name, everything)))
         st.caption("Subtypes stay those called on the whole cohort.")
         st.button("Clear all filters", on_click=lambda: filters().clear(), disabled=not filters())
 
 
-def _store(name: str, key: str, everything: list[float]) -> None:
-    filters()[name] = list(st.session_state[key])
+def _store(name: str, everything: list[float], kept: Sequence[Any]) -> None:
+    filters()[name] = list(kept)
     if filters()[name] == everything:
         del filters()[name]

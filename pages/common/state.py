@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from engine.cohort import Cohort
-from engine.grouping import Grouping
+from engine.grouping import Grouping, renamed
 from engine.prepare.filters import filter_samples
 from engine.project import Project, unused_name
 from engine.result import counted, listed
@@ -16,7 +16,7 @@ from .cache import calls, outcome
 from .text import text
 
 _SAVED_WIDGETS = re.compile(
-    "horizon|censor|survival (years|gene)|show uncalled|bands|dashed|inflation|link fdr|levels|consistency|overlap|"
+    "survival (years|gene)|show uncalled|bands|dashed|inflation|link fdr|levels|consistency|overlap|"
     "map (rows|gene)|without msi|features|masks|promoters|short follow-up|report title|(reference|array) .*"
 )
 
@@ -113,6 +113,14 @@ def save_grouping(grouping: Grouping, *, choose: bool = True) -> None:
         choose_grouping(grouping.name)
 
 
+def save_found(grouping: Grouping, *, choose: bool = False) -> Grouping:
+    """Save groups that were found among the filtered samples. Their name says so, and they replace no others."""
+    if filters():
+        grouping = outcome(renamed, grouping, f"{grouping.name} (only {_filter_text()})").value
+    save_grouping(grouping, choose=choose)
+    return grouping
+
+
 def choose_grouping(name: str) -> None:
     if choices().get("grouping") != name:
         choices()["grouping"] = name
@@ -143,6 +151,16 @@ def refresh_summary() -> None:
     lines.append(f"Grouping: {choices().get('grouping', 'none yet')}")
     lines += [f"Only {name}: {_rule_text(rule)}" for name, rule in filters().items()]
     st.session_state["summary place"].caption("  \n".join(map(text, lines)))
+
+
+def scope() -> str:
+    """The samples in force, in a few words."""
+    cohort = whole_cohort()
+    return "" if cohort is None else cohort.name + f", only {_filter_text()}" * bool(filters()) + "."
+
+
+def _filter_text() -> str:
+    return "; ".join(f"{name}: {_rule_text(rule)}" for name, rule in filters().items())
 
 
 def _rule_text(rule: list[Any]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
+from engine.errors import ForcibleError
 from engine.result import Result
 
 # Streamlit turns :codes: into icons, :red into a colour and " -> " into an arrow even when they are escaped.
@@ -33,4 +34,5 @@ def show_result(result: Result) -> None:
 
 
 def show_refusal(error: Exception | str) -> None:
-    st.warning(text(error), icon=":material/info:")
+    where = " To force it, choose it as the Method on the Classification page." * isinstance(error, ForcibleError)
+    st.warning(text(f"{error}{where}"), icon=":material/info:")

@@ -30,7 +30,8 @@ def show_sets(cohort: Cohort, by: Grouping) -> None:
     )
     ranked = tests.table.drop(columns="signed").sort_values("p")
     st.caption(
-        "Tick a row to see each sample's score (ssGSEA). The p-value must hold both in camera and across samples."
+        "Tick a row to see each sample's score (ssGSEA). A set must stand out both among the genes (the camera "
+        "test) and across the samples."
     )
     for row in ui.show_table(
         ranked,
@@ -90,7 +91,8 @@ def show_genes(cohort: Cohort, by: Grouping) -> None:
             if layers
             else _MATRIX
         )
-        group = ui.pick_stored("Group", levels, ui.choices(), "group", width=200)
+        testable = next((level for level in levels if (by.of(cohort) == level).sum() > 1), None)
+        group = ui.pick_stored("Group", levels, ui.choices(), "group", default=testable, width=200)
         other = ui.pick_stored(
             "Against", [_REST, *(level for level in levels if level != group)], ui.choices(), "against", width=200
         )

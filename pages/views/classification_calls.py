@@ -26,7 +26,10 @@ def show_subtypes(cohort: Cohort, calls: Grouping) -> None:
             ui.show_figure(figures.sample_scores(cohort, calls), name="Scores by sample", data=scores, source=calls)
     _show_accounts(calls)
     st.caption("Click a heading to sort, or tick a row for that sample's card.")
-    picked = ui.show_table(table, name="Subtype calls", source=calls, on_select="rerun", selection_mode="single-row")
+    wide = {"reason": st.column_config.TextColumn(width=240)} if table["reason"].count() else {}
+    picked = ui.show_table(
+        table, name="Subtype calls", source=calls, column_config=wide, on_select="rerun", selection_mode="single-row"
+    )
     for row in picked.selection.rows:
         if row < len(table) and table.index[row] in cohort.samples.index and len(cohort) > 1:
             ui.show_sample_card(cohort, calls, table.index[row])

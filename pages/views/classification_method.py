@@ -50,12 +50,18 @@ def run(key: str) -> Call:
     return ui.outcome(classify, ui.cohort_in_force(), method=_argument(key), **options)
 
 
+def tissue_in_force() -> str:
+    """That of the method chosen, or else the one that the cohort looks like."""
+    method = METHODS.get(ui.choices().get("method", ""))
+    return method.tissue if method else ui.remember(suggest_method, ui.cohort_in_force()).tissue
+
+
 def pick_method() -> str:
     cohort, choices = ui.cohort_in_force(), ui.choices()
     suggestion = ui.remember(suggest_method, cohort, specimen=choices.get("specimen"))
     default = suggestion.method or "cms"
     with st.container(horizontal=True):
-        if suggestion.tissue == "colorectal":
+        if suggestion.tissue == tissue_in_force() == "colorectal":
             ui.pick_stored(
                 "What are the specimens?",
                 list(SPECIMENS),
@@ -76,7 +82,8 @@ def pick_method() -> str:
             shown=lambda key: method_label(key) + " (recommended)" * (key == default),
             width=400,
         )
-    ui.show_notes(suggestion.notes)
+    if tissue_in_force() == suggestion.tissue:
+        ui.show_notes(suggestion.notes)
     return key
 
 
@@ -84,7 +91,7 @@ def call_subtypes(key: str) -> Grouping:
     """The chosen method's calls, saved for the other pages. A refusal ends the page."""
     call, choices = run(key), ui.choices()
     if call.error:
-        ui.show_refusal(call.error)
+        ui.show_refusal(str(call.error))
         if isinstance(call.error, ForcibleError):
             _offer_force(key)
         show_about(key)
@@ -120,16 +127,13 @@ def show_about(key: str) -> None:
         )
         st.markdown(ui.text(f"{method.title} ({method.citation}). {method.summary} {dependence}"))
         ui.show_notes([f"It needs {method.needs}. Its confidence is the {method.confidence}."])
-        shares, widget = ui.choices().setdefault("unclassified", {}), "share unclassified"
-        st.session_state[widget] = shares.get(key, 0)
         st.slider(
             "Leave the least clear samples unclassified",
             0,
             90,
             step=5,
             format="%d%%",
-            key=widget,
-            on_change=lambda: shares.update({key: st.session_state[widget]}),
+            **ui.stored(ui.choices().setdefault("unclassified", {}), key, 0),
             help="By margin: the lead of a sample's best class over its second. Chen 2018 left 75% unclassified.",
             width=480,
         )

@@ -105,7 +105,7 @@ def find(request: Request) -> Found:
             ui.show_result(result)
             st.stop()
         found = Found(result.clusters, len(result.grouping.levels), result.grouping, result)
-    ui.save_grouping(
+    ui.save_found(
         found.grouping, choose=not ui.saved_calls() and ui.choices().get("last clustered") != found.grouping.digest
     )
     ui.choices()["last clustered"] = found.grouping.digest

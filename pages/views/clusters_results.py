@@ -138,7 +138,7 @@ def show_preparation(request: Request) -> None:
 
 def show_cimp(request: Request) -> None:
     found = ui.run_job(cimp_classes, request.cohort, label="Finding CIMP classes")
-    ui.save_grouping(found.grouping, choose=False)
+    ui.save_found(found.grouping)
     ui.show_result(found)
     show_heatmap(
         request,

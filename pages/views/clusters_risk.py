@@ -14,11 +14,11 @@ from pages import common as ui
 from pages.views.clusters_controls import Request, find
 from pages.views.clusters_results import show_heatmap
 
-_MOST = "The cluster with most"
+_MOST = "The cluster with most, in training"
 
 
 def _show_evidence(cohort: Cohort, scored: RiskScores, endpoint: str) -> None:
-    ui.save_grouping(scored.grouping, choose=False)
+    ui.save_found(scored.grouping)
     if not (evidence := ui.attempt(score_evidence, cohort, scored, endpoint)):
         return
     ui.show_result(evidence)
@@ -43,7 +43,7 @@ def show_score(request: Request) -> None:
     with st.container(horizontal=True):
         endpoint = request.endpoint or ui.pick_endpoint(cohort)
         cluster = ui.pick_stored(
-            "On the specific features of", [_MOST, *found.grouping.levels], ui.choices(), "risk cluster", width=260
+            "On the specific features of", [_MOST, *found.grouping.levels], ui.choices(), "risk cluster", width=320
         )
     built = ui.remember(
         build_risk_score,
@@ -80,7 +80,7 @@ def show_saved(cohort: Cohort) -> None:
         )
     if model.kind == cluster_assignment.KIND:
         assigned = ui.remember(cluster_assignment.assign_clusters, cohort, model, rescale=rescale)
-        ui.save_grouping(assigned, choose=False)
+        ui.save_found(assigned)
         ui.show_result(assigned)
         ui.show_table(assigned.table.rename_axis("sample"), name="Assigned clusters", source=assigned)
         return
@@ -88,7 +88,7 @@ def show_saved(cohort: Cohort) -> None:
     if cohort.endpoints:
         _show_evidence(cohort, scored, ui.pick_endpoint(cohort))
     else:
-        ui.save_grouping(scored.grouping, choose=False)
+        ui.save_found(scored.grouping)
         ui.show_result(scored)
     ui.show_table(
         scored.grouping.table.assign(risk=scored.grouping.labels).rename_axis("sample"),

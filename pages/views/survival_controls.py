@@ -13,6 +13,7 @@ from pages import common as ui
 
 GROUPS, GENE, GENE_SET = "Groups", "A gene", "A gene set"
 _NO_STRATA = "Nothing"
+_ZOOMS, _CENSORS = "Only zooms the figure", "Censors: later events do not count"
 
 
 @dataclass(frozen=True)
@@ -57,17 +58,10 @@ def ask(cohort: Cohort) -> Question:
                 key=f"reference {by.name}",
                 **ui.KEEP,
             )
-            months = st.number_input(
-                "Horizon, in months", 1, 600, None, 12, placeholder="All follow-up", key="horizon", **ui.KEEP
-            )
+            horizon = ui.stored(ui.choices(), "horizon", None)
+            months = st.number_input("Horizon, in months", 1, 600, None, 12, placeholder="All follow-up", **horizon)
             censors = (
-                st.radio(
-                    "The horizon",
-                    ["Only zooms the figure", "Censors: later events do not count"],
-                    key="censor",
-                    **ui.KEEP,
-                )
-                != "Only zooms the figure"
+                st.radio("The horizon", [_ZOOMS, _CENSORS], **ui.stored(ui.choices(), "censor", _ZOOMS)) == _CENSORS
             )
             columns = [
                 name
@@ -94,9 +88,5 @@ def ask(cohort: Cohort) -> Question:
 
 
 def _guinney_switch(label: str) -> bool:
-    store = ui.choices()
-    st.session_state["guinney"] = store.get("guinney", False)
     hint = "No follow-up under a month, and only stage I to III for relapse and survival after it."
-    return st.toggle(
-        label, key="guinney", help=hint, on_change=lambda: store.update(guinney=st.session_state["guinney"])
-    )
+    return st.toggle(label, help=hint, **ui.stored(ui.choices(), "guinney", False))

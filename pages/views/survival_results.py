@@ -70,6 +70,8 @@ def _adjustment(q: Question) -> list[str]:
 
 def _show_forest(result: CoxModel | Subgroups, name: str, title: str) -> None:
     ui.show_result(result)
+    if result.terms["hazard_ratio"].isna().all():
+        st.stop()
     ui.show_figure(figures.forest(result.terms, title=title), name=name, data=result.terms, source=result)
 
 
@@ -117,7 +119,7 @@ def _pick_column(q: Question, label: str, likely: str) -> str:
     if not names:
         st.info("This needs a clinical column with a few levels, such as stage or treatment.")
         st.stop()
-    default = next(iter(sheet[names].filter(regex=f"(?i){likely}")), _CHOOSE)
+    default = next(iter(sheet[names].filter(regex=likely)), _CHOOSE)
     name = ui.pick_stored(label, [_CHOOSE, *names], ui.choices(), f"survival {label}", default=default, width=260)
     if name == _CHOOSE:
         st.info(
@@ -150,7 +152,7 @@ def show_subgroups(q: Question) -> None:
 
 def show_treatment(q: Question) -> None:
     with st.container(horizontal=True):
-        column, adjust = _pick_column(q, "Treatment", "chemo|therapy|treat|drug|adjuvant"), _adjustment(q)
+        column, adjust = _pick_column(q, "Treatment", "(?i)chemo|therapy|treat|drug|adjuvant"), _adjustment(q)
     found = ui.remember(treatment_interaction, q.cohort, q.by, column, q.endpoint, adjust=adjust, rules=q.rules)
     _show_forest(found, f"{column} by {q.by.name}", f"The hazard ratio of {column} within each {q.by.name} group")
 

@@ -25,7 +25,9 @@ def show(_: Cohort) -> None:
         st.info("Combining needs two or more cohorts. Drop another matrix above, and it is kept beside this one.")
         return
     plain = [name for name, cohort in held.items() if not cohort.sources]
-    names = st.multiselect("Cohorts to combine", list(held), default=plain)
+    names = ui.pick_several(
+        "Cohorts to combine", list(held), st.session_state.setdefault("combining", {}), "cohorts", default=plain
+    )
     if len(names) < 2:
         st.info("Choose at least two.")
         return
