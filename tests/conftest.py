@@ -93,8 +93,8 @@ def serve():
     """`with serve() as url:` runs the dashboard on a free loopback port. Keywords are environment variables."""
 
     @contextlib.contextmanager
-    def start(**environment):
-        with serving(**environment) as (url, _):
+    def start(*options, **environment):
+        with serving(*options, **environment) as (url, _):
             yield url
 
     return start

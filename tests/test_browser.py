@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import time
 import zipfile
 from pathlib import Path
 
@@ -324,6 +325,35 @@ def test_a_shared_server_saves_nothing(browser, serve, tmp_path):
         open_example(page)
         page.wait_for_timeout(2000)
     assert not list(tmp_path.iterdir())
+
+
+COUNT_COHORTS = """
+import gc, pathlib, threading, time
+
+def count():
+    while True:
+        time.sleep(1)
+        held = sum(type(thing).__name__ in ("Cohort", "Project") for thing in gc.get_objects())
+        with open(pathlib.Path(__file__).with_name("held"), "a") as log:
+            print(held, file=log)
+
+threading.Thread(target=count, daemon=True).start()
+"""
+
+
+def test_the_last_visitors_data_leave_the_servers_memory(browser, serve, files, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(COUNT_COHORTS)
+    with serve("--server.disconnectedSessionTTL=1", PYTHONPATH=str(tmp_path), SUBTYPE_EXPLORER_SHARED="1") as url:
+        with browser.new_context() as context:
+            page = context.new_page()
+            page.goto(url)
+            second_cohort(page, files)
+            go(page, "Survival")
+        for _ in range(120):
+            time.sleep(1)
+            if not (held := list(map(int, (tmp_path / "held").read_text().split())))[-1]:
+                break
+    assert max(held) > 0 == held[-1]
 
 
 def test_awkward_names_appear_as_typed(app):

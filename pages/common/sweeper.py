@@ -9,6 +9,7 @@ from typing import Any
 
 import pyarrow
 from streamlit import runtime
+from streamlit.runtime.state import SessionState
 
 _EVERY_SECONDS = 30
 _started = threading.Lock()
@@ -26,7 +27,9 @@ def _sweep(server: Any) -> None:
     def release() -> None:
         for _, visitor in departed.expire():
             visitor.session.shutdown()
-            visitor.session.session_state.clear()  # Streamlit's own loop keeps hold of the last session
+            # Streamlit's own loop keeps hold of the last session, and clearing its state would leave the callbacks.
+            visitor.session._session_state = SessionState()
+            visitor.session._fragment_storage.clear()
 
     while True:
         time.sleep(_EVERY_SECONDS)
