@@ -65,8 +65,9 @@ def styled(figure: go.Figure, *, title: str, height: int = 440, **layout: Any) -
 
     Text is in `INK`, which the dashboard's style sheet turns into the colour of its light or dark theme.
     """
+    # Assigned, since an update would merge it into whichever template is the default.
+    figure.layout.template = {"layout": {"xaxis": _AXIS, "yaxis": _AXIS, "colorway": PALETTE}}
     figure.update_layout(
-        template={"layout": {"xaxis": _AXIS, "yaxis": _AXIS, "colorway": PALETTE}},
         title={"text": plain(title), "font": {"size": 16}, "x": 0, "xanchor": "left", "xref": "container"},
         height=height,
         font={"size": 14, "color": INK},

@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError
 
-_BLOCK = 512
-"""Genes at a time: few enough to stay in the processor's cache."""
+_BLOCK = 120_000
+"""Values at a time: few enough to stay in the processor's cache."""
 
 
 def combat(
@@ -41,7 +41,8 @@ def combat(
         )
     sizes = member.sum(axis=0)
     anchor = None if reference is None else names.get_loc(reference)
-    blocks = [slice(start, start + _BLOCK) for start in range(0, len(values), _BLOCK)]
+    step = max(32, _BLOCK // len(codes))
+    blocks = [slice(start, start + step) for start in range(0, len(values), step)]
     fits = [_fit(values[block], design, len(names)) for block in blocks]
     means, effects, squares, counts, flat = (np.concatenate(part) for part in zip(*fits, strict=True))
     used = ~(flat & (sizes > 1)).any(axis=1) & (counts >= np.minimum(sizes, 2)).all(axis=1)

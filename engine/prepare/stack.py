@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from ..cohort import ENDPOINTS, Cohort, Layer
 from ..errors import InputError
@@ -40,8 +42,8 @@ def stack_cohorts(
     origin = pd.concat([pd.Series(source.name, source.samples.index) for source in sources])
     patient = pd.concat([_patients(part) for part in parts])
     if count_once:
-        for first, sample, second, other, _ in overlap.itertuples(index=False):
-            patient[patient == patient[names[second][other]]] = patient[names[first][sample]]
+        pairs = [(names[c][sample], names[d][other]) for c, sample, d, other, _ in overlap.itertuples(index=False)]
+        patient = _as_one_patient(patient, pairs)
     columns = {"cohort": origin.astype("str"), "patient": patient}
     if stages := [part.samples["stage"] for part in parts if "stage" in part.samples]:
         columns["stage"] = pd.concat(stages).astype(STAGES)
@@ -114,6 +116,14 @@ def _patients(cohort: Cohort) -> pd.Series:
     if "patient" not in cohort.samples:
         return cohort.patients
     return cohort.patients.map(lambda patient: patient if barcode(patient) else f"{cohort.name}: {patient}")
+
+
+def _as_one_patient(patient: pd.Series, pairs: list[tuple[str, str]]) -> pd.Series:
+    """Patients linked by these pairs of samples all take the name of the first of them."""
+    codes, known = pd.factorize(patient)
+    ends = codes[patient.index.get_indexer([sample for pair in pairs for sample in pair])].reshape(-1, 2).T
+    _, person = connected_components(coo_array((np.ones(len(pairs)), ends), (len(known), len(known))), directed=False)
+    return patient.groupby(person[codes]).transform("first")
 
 
 def _clinical(parts: list[Cohort], given: Alignment) -> dict[str, pd.Series]:
