@@ -150,7 +150,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _serve(arguments)
     options = _parser().parse_args(arguments)
     if (out := getattr(options, "out", None)) and out.resolve() in {
-        path.resolve() for path in [*options.matrix, *(options.clinical or [])]
+        path.resolve()
+        for path in [*options.matrix, *(options.clinical or []), Path(getattr(options, "method", None) or "")]
     }:
         _tell(f"{out} is one of the input files. Give --out another name.")
         return REFUSED

@@ -25,7 +25,10 @@ ENDPOINTS = {
     "PFS": "progression-free survival",
     "DSS": "disease-specific survival",
 }
-_IDENTIFYING = re.compile(r"(?i)patient|((first|last|full|patient|sur)[ _.]?)?name|initials|mrn|dob|date.of.birth")
+_IDENTIFYING = re.compile(
+    r"(?i)patient|((first|last|full|sur)[ _.]?)?name|initials|mrn|dob|date.of.birth"
+    r"|(patient|donor|subject|case|participant)[ _.]?(name|id|no|number)"
+)
 
 
 def _can_group(column: pd.Series) -> bool:

@@ -70,6 +70,11 @@ class Grouping(Result):
         return labels.astype(pd.CategoricalDtype([level for level in self.levels if level in present]))
 
 
+def everyone(cohort: "Cohort") -> Grouping:
+    """One group, for a cohort that nothing splits."""
+    return Grouping(name="cohort", labels=pd.Series("All patients", cohort.samples.index))
+
+
 def renamed(grouping: Grouping, name: str) -> Grouping:
     return replace(grouping, name=name)
 
@@ -93,7 +98,7 @@ def median_split(score: pd.Series, name: str, *, from_expression: bool = False) 
     cut = float(score.median())
     at_top = bool(cut == score.max())
     high = score >= cut if at_top else score > cut
-    rule = f"High is {name} {'at or ' * at_top}above its median, {cut:.3g}."
+    rule = f"High is {name} {'at or ' * at_top}above its median, {cut:{',.0f' if abs(cut) >= 1000 else '.3g'}}."
     return Grouping(
         name=name,
         labels=pd.Series(np.where(high, "High", "Low"), index=score.index).where(score.notna()),

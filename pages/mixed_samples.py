@@ -1,5 +1,3 @@
-import streamlit as st
-
 from engine.compare.mixtures import find_mixtures, judge_mixtures
 from pages import common as ui
 from pages.views import mixed_details, mixed_map
@@ -8,9 +6,7 @@ ui.start("Mixed samples")
 cohort = ui.require_cohort(values=True)
 grouping = ui.pick_grouping(cohort)
 
-mixtures = ui.remember(
-    find_mixtures, cohort, grouping, st.session_state.get(mixed_details.threshold_key(cohort, grouping))
-)
+mixtures = ui.remember(find_mixtures, cohort, grouping, ui.choices().get(mixed_details.threshold_key(grouping)))
 verdict = ui.outcome(judge_mixtures, cohort, mixtures).value
 ui.show_headline(
     " ".join(

@@ -57,6 +57,7 @@ def assert_survival(cohort, endpoint="OS", tolerance=1e-9):
         ("OS event (1=yes, 2=no)", 1, 2),
         ("Death (0=yes, 1=no)", 0, 1),
         ("Alive (1=yes, 2=no)", 2, 1),
+        ("OS event (1=present, 0=absent)", 1, 0),
     ],
 )
 def test_status_in_its_usual_spellings(name, event, other):
@@ -337,6 +338,28 @@ def numbered_sheet(counter, names):
 @pytest.mark.parametrize("headings", [("", "Sample"), ("ID", "Sample"), ("No.", "Study ID"), ("", "Patient")])
 def test_row_numbers_are_not_taken_for_numbered_samples(headings):
     assert_survival(numbered_sheet(*headings))
+
+
+@pytest.mark.parametrize("first", ["No", "", "ID"])
+def test_numbered_samples_are_not_joined_on_a_count(first):
+    sheet = {first: range(1, 7), "No. of nodes": [6, 5, 4, 3, 2, 1], "os_months": MONTHS, "os_event": DIED}
+    assert_survival(attach_clinical(named(*"123456"), [pd.DataFrame(sheet)]))
+
+
+def test_a_relapse_on_day_zero_is_a_relapse():
+    cohort = read({"days to relapse": [0, "", 90, "", "", 40], "days to last follow-up": [400] * 6})
+    assert cohort.samples["RFS_event"].tolist() == DIED
+
+
+def test_three_decimals_are_not_thousands():
+    assert read({"CEA": ["100", "100", "44.911", "3.120", "7.250", "9.001"]}).samples["CEA"].max() == 100
+
+
+@pytest.mark.parametrize("title", ["Colon cohort,,Updated in May", ",Follow-up data,"])
+def test_a_title_is_not_taken_for_a_merged_heading(title, tmp_path):
+    rows = pd.DataFrame({"Sample": NAMES, "Time": MONTHS, "Status": DIED}).to_csv(index=False)
+    (tmp_path / "sheet.csv").write_text(f"{title}\n{rows}")
+    assert_survival(engine.load_cohort(clinical=tmp_path / "sheet.csv"))
 
 
 def test_two_numberings_that_disagree_are_refused():

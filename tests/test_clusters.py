@@ -14,8 +14,10 @@ from engine.discover.risk_model import PUBLISHED_SCORE, apply_risk_score
 from engine.discover.risk_score import build_risk_score, score_evidence
 from engine.model import Model
 from engine.prepare.impute import impute_knn
+from engine.prepare.merge import merge_expression
 from engine.prepare.methylation import prepare_methylation
 from engine.prepare.methylation_example import colon_methylation_example
+from engine.prepare.stack import stack_cohorts
 from tools.validate_clusters import permuted, planted
 
 
@@ -122,3 +124,25 @@ def test_the_published_score_is_the_papers_sum_and_needs_every_site(shared, colo
     assert scored.grouping.labels.tolist() == ["Low", "High"]
     with pytest.raises(InputError, match="lacks 1 of the 18"):
         apply_risk_score(replace(cohort, values=cohort.values[1:], features=cohort.features[1:]), PUBLISHED_SCORE)
+
+
+def test_training_patients_are_known_again_in_a_combined_cohort():
+    example = engine.example_cohort()
+    values = example.values.dropna().iloc[::12, :240].set_axis([f"S{i}" for i in range(240)], axis=1)
+    sheet = example.samples[:240].filter(regex="^(OS|RFS)_").set_axis(values.columns)
+    sheet = sheet.assign(
+        patient=[f"P{i}" for i in range(240)], RFS_event=sheet["RFS_event"].where(np.arange(240) % 2 == 0)
+    )
+    first, second = (
+        engine.load_cohort(values.iloc[:, part], clinical=sheet[part], name=name)
+        for name, part in (("First", slice(140)), ("Second", slice(140, None)))
+    )
+    merged = merge_expression(stack_cohorts([first, second]), filter_genes=False, remove_outliers=False).cohort
+    for built_on, tested_on in ((first, merged), (merged, first)):
+        found = engine.prognostic_subtypes(built_on)
+        screened = set(found.clusters.values.columns)
+        model = build_risk_score(built_on, found.grouping, found.clusters.values.index, "RFS").model
+        evidence = score_evidence(tested_on, apply_risk_score(tested_on, model, rescale=True), "OS")
+        for tested in (evidence.table, engine.compare_survival(tested_on, found.grouping).patients.table):
+            assert len(tested) > 40
+            assert screened.isdisjoint(tested.index)

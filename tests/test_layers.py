@@ -5,6 +5,7 @@ import engine
 from engine import InputError
 from engine.prepare.clinical import attach_clinical
 from engine.prepare.layers import attach_layer, without_layer
+from engine.prepare.treatments import treatment_starts
 from engine.read.table import read_table
 from engine.resources import ASSETS
 
@@ -91,3 +92,47 @@ def test_real_layers(shared, sheet, path, kind, feature, sample, value):
     cohort = engine.load_cohort(clinical=shared / (sheet or "cohorts/colorectal/TCGA_COADREAD/samples.tsv"))
     layer = only_layer(attach_layer(cohort, read_table(path), name=path.name))
     assert (layer.kind, layer.values.loc[feature, sample]) == (kind, pytest.approx(value, abs=1e-5))
+
+
+TUMOURS = [f"{patient}-01A" for patient in (A, B, C)]
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "kind"),
+    [
+        ("status", ["MUT", "WT", "WT"], "mutation"),
+        ("status", [1, 0, 0], "mutation"),
+        ("Mutation type", ["Missense", "Not detected", "wild"], None),
+        ("Consequence", ["missense_variant", "non_coding_transcript_exon_variant", "intron_variant"], None),
+        ("ExonicFunc.refGene", ["nonsynonymous SNV", "synonymous SNV", "synonymous SNV"], None),
+    ],
+)
+def test_being_listed_is_not_being_mutated(cohort, column, cells, kind):
+    table = pd.DataFrame({"sample": TUMOURS, "gene": "KRAS", column: cells})
+    assert only_layer(attach_layer(cohort, table, kind=kind)).values.loc["KRAS"].tolist() == [1, 0, 0]
+
+
+def test_a_list_of_drug_responses_with_a_further_column_and_a_bound(cohort):
+    drugs, responses = ["5-FU"] * 3 + ["SN-38"] * 3, [">10", "2", "3", "4", "5", "6"]
+    table = pd.DataFrame({"sample": TUMOURS * 2, "tissue": "colon", "drug": drugs, "IC50": responses})
+    values = only_layer(attach_layer(cohort, table)).values
+    assert values.T.to_dict("list") == {"5-FU": [10, 2, 3], "SN-38": [4, 5, 6]}
+
+
+def test_row_numbers_are_no_genes(cohort):
+    table = pd.DataFrame({"": ["1", "2"], "Hugo_Symbol": ["APC", "MYC"], **{name: [-1, 2] for name in TUMOURS}})
+    assert list(only_layer(attach_layer(cohort, table)).values.index) == ["APC", "MYC"]
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [
+        ("Chemotherapy (1=no, 2=yes)", [1, 2, 2]),
+        ("chemo cycles", [0, 1, 6]),
+        ("adjuvant", ["No", "Yes", "FOLFOX"]),
+        ("adj_ctx", ["N", "Y", "Y"]),
+    ],
+)
+def test_who_was_treated(column, cells):
+    cohort = attach_clinical(None, [pd.DataFrame({"sample": TUMOURS, column: cells})])
+    assert treatment_starts(cohort)[column].notna().tolist() == [False, True, True]

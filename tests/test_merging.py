@@ -227,3 +227,27 @@ def test_quantile_normalisation_matches_limma(shared, gaps):
         pd.read_parquet(shared / f"reference/preprocessing/{name}.parquet").iloc[:, 1:] for name in names
     )
     np.testing.assert_allclose(quantile_normalise(given.to_numpy()), expected, atol=1e-4)
+
+
+def test_codes_pool_only_where_they_mean_the_same():
+    first = sheet("A", sample=list("abcd"), sex=[0, 1] * 2, chemo=["yes", "no"] * 2, cohort=["early", "late"] * 2)
+    second = sheet("B", sample=list("efgh"), Gender=[1, 2] * 2, chemo=[1, 0] * 2)
+    samples = stack_cohorts([first, second]).samples
+    assert samples["chemo"].tolist() == ["Yes", "No"] * 4
+    assert samples["sex"].count() == samples["Gender"].count() == samples["cohort (2)"].count() == 4
+
+
+def test_survival_says_when_unlike_endpoints_were_pooled():
+    cohorts = [
+        sheet(
+            f"Study {name[0]}",
+            sample=[f"{name}{i}" for i in range(4)],
+            arm=["x", "y"] * 2,
+            **{f"{name}_months": [3, 5, 8, 9], f"{name}_event": [1, 1, 0, 1]},
+        )
+        for name in ("RFS", "DFS")
+    ]
+    pooling = align.Alignment(endpoints=pd.DataFrame({"Study R": "RFS", "Study D": "DFS"}, ["RFS"]))
+    result = engine.compare_survival(stack_cohorts(cohorts, alignment=pooling), "arm", endpoint="RFS")
+    assert "RFS pools RFS of Study R and DFS of Study D" in result.notes[0]
+    assert "RFS pools" in result.method

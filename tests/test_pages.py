@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import engine
+from engine.prepare.layers import attach_layer
 from engine.prepare.stack import stack_cohorts
 from pages.common.navigation import SECTIONS
 
@@ -91,6 +92,27 @@ def test_a_pin_describes_the_samples_that_it_shows(open_page):
     assert pin.caption.startswith(f"{example.name}, only stage: II. ")
     assert f"of {example.samples['stage'].eq('II').sum()} samples have a subtype" in pin.caption
     assert pin.code
+
+
+def test_a_caption_typed_just_before_a_move_goes_with_its_pin(open_page):
+    app = open_page("report", small(), state={"report view": "Order and captions"})
+    title = app.text_input[1].value
+    app.text_area[1].set_value("Mine")
+    app.button(key="Up 1").click().run()
+    assert (project_of(app).pins[0].title, project_of(app).pins[0].caption) == (title, "Mine")
+
+
+def test_a_sheet_with_nothing_to_split_by_gives_one_curve(open_page):
+    app = open_page("survival", engine.load_cohort(clinical=small().samples[["OS_months", "OS_event"]]))
+    assert app.main.subheader[0].value.startswith("Overall survival of 70 patients")
+
+
+def test_a_loss_is_reported_where_it_is_lost(open_page):
+    calls = engine.classify(small())
+    losses = pd.DataFrame({"SMAD4": -calls.labels.eq("CMS2").astype(float), "MYC": 0.0})
+    cohort = attach_layer(small(), losses, kind="copy number")
+    app = open_page("biology", cohort, state={"biology view": "Mutations and copy number"})
+    assert "SMAD4 lost most in CMS2" in app.main.subheader[0].value
 
 
 def test_combining_two_of_three_cohorts_shows_the_result(open_page):

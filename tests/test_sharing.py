@@ -25,6 +25,7 @@ from engine.share.methods import PREAMBLE, methods_paragraph, script
 from engine.share.project_file import project_bytes
 from engine.share.recipe import Call
 from engine.share.report import html_report
+from engine.share.stale_pins import after_change
 from engine.share.story import standard_story
 from engine.share.workbook import workbook
 
@@ -224,3 +225,13 @@ def test_a_stage_is_not_taken_for_a_sample_of_the_same_name():
     table = numbers.table(cohort.samples)
     assert table["pT"].to_dict() == {"Sample 1": "T2", "Sample 2": "T3", "Sample 3": "T2", "Sample 4": "T3"}
     assert numbers.text("T2: 2, T3: 2") == "T2: 2, T3: 2"
+
+
+def test_pins_follow_a_new_name_and_say_when_their_data_changed(project):
+    old, pin = project.cohorts["Mine"], next(pin for pin in project.pins if pin.title == "Overall survival")
+    renamed = after_change(pin, old, replace(old, name="Ours", samples=old.samples.assign(more=1.0)))
+    assert renamed.caption == pin.caption
+    assert "cohorts['Ours']" in script([renamed])
+    stale = after_change(pin, old, replace(old, samples=old.samples.assign(OS_event=1.0)))
+    assert stale.caption.startswith("(Pinned before the data of Mine changed.)")
+    assert "# Not computed here: 'Overall survival'" in script([stale])

@@ -127,7 +127,8 @@ def template_model(table: pd.DataFrame, name: str) -> Model:
     genes = max(text.columns.drop(classes[:1]), key=lambda c: share_of_genes(text[c].head(300).tolist()), default=None)
     if not classes or genes is None:
         raise InputError(
-            "A template has a column of genes and a column that gives the class of each, with two or more classes."
+            f"{name} is no template. That has a column of genes and a column that gives the class of each, with two "
+            "or more classes."
         )
     rows = (
         pd.DataFrame({"entrez": annotate(text[genes])["entrez"], "marks": text[classes[0]].to_numpy()})
@@ -137,7 +138,7 @@ def template_model(table: pd.DataFrame, name: str) -> Model:
     sizes = rows["marks"].value_counts().reindex(sorted(set(text[classes[0]]) - {""}), fill_value=0)
     if sizes.min() < 2:
         raise InputError(
-            f"The template has {sizes.min()} known human genes for {sizes.idxmin()}; each class needs at least 2."
+            f"{name} has {sizes.min()} known human genes for {sizes.idxmin()}; each class needs at least 2."
         )
     arrays = {column: rows[column].to_numpy(str) for column in rows}
     return Model(

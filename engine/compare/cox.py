@@ -10,6 +10,8 @@ from scipy.special import ndtr
 _MOST_STEPS = 25
 _SETTLED = 1e-5
 """A Newton step this small, in standard deviations of the covariate, leaves an error near its square."""
+_DIVERGED = 1e7
+"""The variance of a coefficient on its way to infinity, past which it no longer moves the others."""
 
 
 class _Stratum:
@@ -144,7 +146,8 @@ def fit_stack(risk: RiskSets, x: np.ndarray, *, ridge: float = 0.0, start: np.nd
         coef[forward] += step[forward]
         step[back] /= 2
         coef[back] -= step[back]
-        active = active[np.abs(step[active]).max(axis=1, initial=0) > _SETTLED]
+        moving = (np.abs(step[active]) > _SETTLED) & (variance[active] < _DIVERGED)
+        active = active[moving.any(axis=1)]
         if not len(active):
             break
     settled = (np.abs(step) < 1e-3) & (variance > 0) & (variance < 400)

@@ -36,7 +36,7 @@ def screen_values(
         if not len(rows) or event[(have := np.flatnonzero(~gaps[rows[0]]))].sum() < _LEAST_EVENTS:
             continue
         risk, others = RiskSets(time[have], event[have], strata[have]), covariates[have].T
-        start = np.r_[0, np.nan_to_num(fit_cox(risk, others.T).estimates)] if len(others) else None
+        start = np.r_[0, fit_cox(risk, others.T).coef] if len(others) else None
         size = max(2, _BLOCK_VALUES // (len(have) * (1 + len(others))))
         for block in np.array_split(rows, len(rows) // size + 1):
             progress(done / len(values), "Fitting a model for each feature")

@@ -9,6 +9,7 @@ from ..cohort import ENDPOINTS, Cohort
 from ..errors import InputError
 from ..grouping import Grouping
 from ..prepare.endpoints import require_endpoint
+from ..prepare.patient_names import bare_name, is_among
 from ..prepare.specimens import is_later_tumour
 from ..result import counted
 
@@ -46,6 +47,8 @@ class FollowUp:
     """By sample, why it is not in `table`."""
     method: str
     censored_at: float | None = None
+    pooled: str = ""
+    """Which unlike endpoints of a merged cohort make up this one."""
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -53,7 +56,11 @@ class FollowUp:
         left_out = "; ".join(f"{n:,} {why}" for why, n in counts.items())
         how = f", stratified by {self.strata}" * bool(self.strata)
         how += f", censored at {self.censored_at:g} months" if self.censored_at else ""
-        return (f"Analysed {counted(len(self.table), 'patient')}{how}." + f" Left out: {left_out}." * bool(left_out),)
+        return (
+            f"Analysed {counted(len(self.table), 'patient')}{how}."
+            + f" Left out: {left_out}." * bool(left_out)
+            + self.pooled,
+        )
 
     def only(self, rows: pd.Index, why: str) -> "FollowUp":
         """These patients, with `why` as the reason for leaving out the others."""
@@ -102,7 +109,9 @@ def follow_up(
     table, faults = _times(cohort, endpoint)
     sheet = cohort.samples
     faults = {"of normal tissue": cohort.is_normal, **faults, f"without {NAMES[endpoint]}": table.isna().any(axis=1)}
-    method = [_MEANINGS.get(endpoint, "")]
+    used = ("OS", *_RELAPSE) if endpoint == AFTER_RELAPSE else (endpoint,)
+    pooled = "".join(f" {note}" for note in cohort.notes for name in used if note.startswith(f"{name} pools "))
+    method = [pooled.strip() or _MEANINGS.get(endpoint, "")]
     if rules.guinney:
         faults["followed for under a month"] = table["time"] < 1
         method.append("Follow-up under a month was excluded (Guinney 2015).")
@@ -139,13 +148,17 @@ def follow_up(
     kept = table[reasons == ""].astype({"event": bool})
     if kept.empty:
         raise InputError(f"No patient is left to analyse. {FollowUp(kept, endpoint, strata, reasons, '').notes[0]}")
-    return FollowUp(kept, endpoint, strata, reasons[reasons != ""], " ".join(filter(None, method)), rules.censor_at)
+    return FollowUp(
+        kept, endpoint, strata, reasons[reasons != ""], " ".join(filter(None, method)), rules.censor_at, pooled
+    )
 
 
 def is_shaper(cohort: Cohort, by: Grouping, patients: FollowUp) -> pd.Series:
     """By row, whether the patient's outcome helped to make or choose the groups."""
     rows = patients.table.index
-    return cohort.patients[rows].isin(by.shaped_by) | rows.isin(list(by.shaped_by))
+    if not by.shaped_by:
+        return pd.Series(False, rows)
+    return is_among(cohort, map(bare_name, by.shaped_by))[rows] | rows.isin(list(by.shaped_by))
 
 
 def without_shapers(cohort: Cohort, by: Grouping, patients: FollowUp) -> FollowUp:

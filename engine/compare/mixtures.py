@@ -57,7 +57,10 @@ def find_mixtures(cohort: Cohort, by: Grouping, threshold: float | None = None) 
         sureness = by.scores.reindex(names).max(axis=1)
     if "tumour" in by.table:
         scored &= by.table["tumour"].reindex(names).eq(True)
-    if threshold is None and scored.sum() >= 8 and labels[scored].notna().all():
+    if threshold is not None:
+        sureness_is = "probability" if by.score_kind == "probability" else "margin"
+        notes.append(f"A call here needs a {sureness_is} of {threshold:.2g}, in place of the method's own rule.")
+    elif scored.sum() >= 8 and labels[scored].notna().all():
         threshold = float(sureness.quantile(UNCLEAR_SHARE))
         notes.append(f"{by.name} calls every sample, so the least clear quarter count as mixed.")
     now = labels if threshold is None or not scored.any() else table["nearest"].where(scored & (sureness >= threshold))

@@ -133,6 +133,8 @@ def _headline(
         return (
             f"These curves only describe: the outcomes of these very patients shaped {by.name}, so they cannot test it."
         )
+    if len(by.levels) == 1:
+        return f"{name.capitalize()} of {counted(len(tested), 'patient')}, with no groups to compare ({events})."
     if tested["group"].nunique() < 2:
         return f"There is nothing to compare: fewer than two {by.name} groups have {name} ({events})."
     if np.isnan(p):

@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
+
+from .compiled import compiled
 
 
 def pack(binary: np.ndarray) -> np.ndarray:
@@ -19,7 +21,7 @@ def _ones(_: Any, word: Any) -> Any:
     return types.uint64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def shared_ones(words: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """For each row, how many of the samples in `mask` (one packed row) it has."""
     counts = np.zeros(words.shape[1], np.int32)

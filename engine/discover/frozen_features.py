@@ -9,21 +9,24 @@ import pandas as pd
 from ..cohort import Cohort
 from ..errors import InputError
 from ..model import Model
-from ..prepare.matching import barcode
 from ..prepare.methylation_probes import probe_ids
+from ..prepare.patient_names import bare_name, is_among, patients_of
 from ..result import counted, listed
 from .cluster_features import feature_names, feature_noun
 
 
 def patient_marks(patients: Iterable[str]) -> np.ndarray:
     """A short hash for each patient, so that a model recognises them without listing their ids."""
-    names = (code.patient if (code := barcode(name)) else name for name in map(str, patients))
-    return np.array([hashlib.sha256(name.encode()).hexdigest()[:16] for name in names], dtype="U16")
+    return np.array([_mark(name) for name in patients], dtype="U16")
+
+
+def _mark(name: str) -> str:
+    return hashlib.sha256(bare_name(name).encode()).hexdigest()[:16]
 
 
 def patients_seen(cohort: Cohort, model: Model) -> frozenset[str]:
     """The cohort's patients whose outcomes shaped the model."""
-    return frozenset(cohort.patients[np.isin(patient_marks(cohort.patients), model.arrays["patients"])])
+    return patients_of(cohort, cohort.samples.index[is_among(cohort, model.arrays["patients"].ravel(), _mark)])
 
 
 def require_model(model: Model, kind: str, numbers: Mapping[str, tuple[int, ...]]) -> None:

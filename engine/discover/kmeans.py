@@ -1,8 +1,9 @@
 """Hartigan's k-means on the samples' inner products, so that a run costs the same for any number of features."""
 
 import numpy as np
-from numba import njit
 from scipy.cluster import hierarchy
+
+from .compiled import compiled
 
 _MOST_PASSES = 30
 
@@ -36,7 +37,7 @@ def cut_tree(tree: np.ndarray, k: int) -> np.ndarray:
     return hierarchy.fcluster(ranked, k, "maxclust") - 1
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _improve(gram: np.ndarray, labels: np.ndarray, sizes: np.ndarray, sums: np.ndarray, totals: np.ndarray) -> float:
     """Move samples one at a time while that lowers the sum of squares; return the sum between clusters.
 

@@ -39,8 +39,11 @@ def label_table(cohort: Cohort, systems: Sequence[Grouping | str], *, within: Co
 def uploaded_systems(cohort: Cohort, source: Source) -> list[Grouping]:
     """A grouping for each column of labels in a table of the cohort's samples."""
     table, _ = join_sheets(cohort.samples[[]], [read_table(source)])
+    taken = {*METHODS, *(method.title for method in METHODS.values()), *cohort.samples}
     systems = [
-        Grouping(name=str(name), labels=as_text(column))
+        Grouping(
+            name=f"{name} (yours)" if name in taken else str(name), labels=as_text(column), provenance={"by hand": True}
+        )
         for name, column in table.items()
         if 1 < column.nunique() <= MOST_LEVELS
     ]

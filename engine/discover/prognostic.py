@@ -19,6 +19,7 @@ from ..errors import InputError
 from ..grouping import Grouping
 from ..model import Model
 from ..prepare.methylation_probes import MASKS, Mask
+from ..prepare.patient_names import patients_of
 from ..progress import Progress, part, silent
 from ..result import Result, counted, listed, p_text
 from .cluster_assignment import assign_clusters, cluster_model
@@ -153,7 +154,7 @@ def prognostic_subtypes(
         )
     k = k or clusters.best_k
     trained = replace(
-        clusters.groupings[k], name=f"Prognostic clusters (k = {k})", shaped_by=frozenset(cohort.patients[train.index])
+        clusters.groupings[k], name=f"Prognostic clusters (k = {k})", shaped_by=patients_of(cohort, train.index)
     )
     model = cluster_model(cohort, clusters.values, trained)
     labels = trained.labels.combine_first(assign_clusters(cohort, model).labels).reindex(cohort.samples.index)

@@ -131,11 +131,10 @@ def gene_sides(cohort: Cohort, found: Biclusters, names: list[str]) -> pd.Series
 
 def check_against_drug(models: Cohort, drug: str, sides: pd.Series) -> DrugCheck:
     """Whether a group's genes follow a drug's IC50 in cell lines or organoids, against shuffling those models."""
-    response = next(
-        models.layers[n].values.loc[drug]
-        for n in layers_of(models, "drug response")
-        if drug in models.layers[n].values.index
-    ).dropna()
+    tables = [models.layers[n].values for n in layers_of(models, "drug response")]
+    if not (measured := [table.loc[drug] for table in tables if drug in table.index]):
+        raise InputError(f"{models.name} has no response to {drug}. Add its table under More data.")
+    response = measured[0].dropna()
     models.require_values("Checking genes against a drug")
     z = standardise_rows(models.values.iloc[models.gene_rows][response.index].to_numpy(float))
     complete = ~np.isnan(z).any(axis=1)

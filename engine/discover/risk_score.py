@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..grouping import Grouping
 from ..model import Model
 from ..prepare.impute import impute_knn
+from ..prepare.patient_names import patients_of
 from ..result import Result, counted, p_text
 from .cluster_features import feature_noun, feature_rows
 from .cluster_markers import specific_features
@@ -79,7 +80,7 @@ def build_risk_score(
     sides = min((kmeans(gram, 2, random) for _ in range(20)), key=lambda run: run[1])[0]
     names = ("Hypomethylated", "Hypermethylated") if cohort.scale == "beta" else ("Low", "High")
     higher = sides == values.mean().groupby(sides).mean().idxmax()
-    shaped_by = frozenset(cohort.patients[train.index])
+    shaped_by = patients_of(cohort, train.index) | clusters.shaped_by
     method = (
         f"A {'ridge-penalised ' * bool(penalised)}Cox model of {NAMES[patients.endpoint]} was fitted on "
         f"{counted(len(values), noun)} specific to {cluster}, in {counted(len(train), 'training patient')} "
@@ -125,7 +126,10 @@ def score_evidence(cohort: Cohort, scored: RiskScores, endpoint: str = "OS") -> 
         headline=f"In {counted(len(table), 'patient')} who had no part in it, the score "
         f"{'foretells' if p < 0.05 else 'does not clearly foretell'} {NAMES[patients.endpoint]} "
         f"(concordance {concordance(table, score):.2f}; one-sided {p_text(p)}; {patients.events_text()}).",
-        notes=(*patients.notes, *scored.notes),
+        notes=(
+            f"{patients.notes[0]} This tests the score itself; a log-rank test of high against low is coarser.",
+            *scored.notes,
+        ),
         method=f"{scored.method} It was tested on other patients by the one-sided score test, Harrell's C and "
         "time-dependent ROC (Uno 2007).",
     )

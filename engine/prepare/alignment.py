@@ -25,7 +25,7 @@ _SAME_LEVEL = {
     },
 }
 _ANY_LEVEL = {"Yes": r"y|yes|true", "No": r"n|no|false"}
-_FIXED = ("cohort", "patient", "tissue", "stage")
+_FIXED = ("patient", "tissue", "stage")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,7 +45,8 @@ class Alignment:
 def mappable_columns(cohort: Cohort) -> list[str]:
     """The clinical columns to be aligned. Stage, patient and tissue already mean the same everywhere."""
     outcomes = {*cohort.outcome_columns, *(f"{e}_{part}" for e in ENDPOINTS for part in ("months", "event"))}
-    return [str(name) for name, column in cohort.samples.items() if name not in {*_FIXED, *outcomes} and column.count()]
+    fixed = {*_FIXED, *outcomes, *["cohort"] * bool(cohort.sources)}
+    return [str(name) for name, column in cohort.samples.items() if name not in fixed and column.count()]
 
 
 def suggest_columns(cohorts: Sequence[Cohort]) -> pd.DataFrame:
@@ -56,9 +57,15 @@ def suggest_columns(cohorts: Sequence[Cohort]) -> pd.DataFrame:
             found.setdefault(concept(name), {}).setdefault(cohort.name, name)
     rows: dict[str, dict[str, str]] = {}
     for key, own in found.items():
-        if len(own) > 1:
+        if len(own) > 1 and not _coded_differently([c.samples[own[c.name]] for c in cohorts if c.name in own]):
             rows[unused_name(key if key in _SAME_COLUMN else next(iter(own.values())), rows)] = own
     return _by_cohort(rows, cohorts, "Merged column")
+
+
+def _coded_differently(parts: list[pd.Series]) -> bool:
+    """Whether one cohort writes two levels as 0 and 1, and another as 1 and 2."""
+    codes = [set(part.dropna().unique()) for part in parts]
+    return {0, 1} in codes and {1, 2} in codes
 
 
 def suggest_endpoints(cohorts: Sequence[Cohort]) -> pd.DataFrame:
@@ -72,9 +79,11 @@ def suggest_levels(cohorts: Sequence[Cohort], columns: pd.DataFrame) -> pd.DataF
     for name, parts in aligned_parts(cohorts, columns).items():
         if not all_numbers(parts) and all(part.nunique() <= 30 for part in parts.values()):
             spelling: dict[str, str] = {}
-            for cohort, part in parts.items():
-                for level in sorted(as_text(part).dropna().unique()):
-                    usual = usual_level(name, level)
+            levels = {cohort: sorted(as_text(part).dropna().unique()) for cohort, part in parts.items()}
+            flags = {usual_level(name, level) for own in levels.values() for level in own} <= {"Yes", "No", "0", "1"}
+            for cohort, own in levels.items():
+                for level in own:
+                    usual = usual_level(name, {"1": "Yes", "0": "No"}.get(level, level) if flags else level)
                     rows.append((name, cohort, level, spelling.setdefault(usual.casefold(), usual)))
     return pd.DataFrame(rows, columns=["column", "cohort", "level", "becomes"], dtype="str")
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..result import counted, listed
-from .headings import MONTHS_IN, Unit
+from .headings import MONTHS_IN, Unit, heading
 
 _MISSING = re.compile(
     r"|n/?a|n\.a\.|<na>|nan|nat|null|#n/a|#(value|ref|div/0|num)!|'?--+|\?|\.|unknown|missing|not (reported|available)"
@@ -46,13 +46,13 @@ def as_numbers(column: pd.Series) -> pd.Series:
             text = text.str.replace(",", "")
         else:
             text[with_comma.index] = with_comma.str.replace(".", "").str.replace(",", ".")
-    elif _groups_with_dots(text):
+    elif heading(str(column.name)).unit == "days" and _groups_with_dots(text):
         text = text.str.replace(".", "")
     return pd.to_numeric(text, errors="coerce").astype(float)
 
 
 def _groups_with_dots(text: pd.Series) -> bool:
-    """Beside whole numbers in the hundreds, 4.339 is in the thousands."""
+    """Beside whole days in the hundreds, 4.339 is in the thousands."""
     dotted = text[text.str.fullmatch(r"\d*\.\d+")]
     if dotted.empty or not dotted.str.fullmatch(r"[1-9]\d?\.\d{3}").all():
         return False

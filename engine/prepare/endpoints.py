@@ -218,7 +218,9 @@ def _assembled(table: pd.DataFrame, endpoint: Endpoint, times: pd.DataFrame, bas
             " or ".join(value for value, happened in endpoint.meanings.items() if happened) or "none of its values"
         )
     else:
-        event = events_by_time(table[columns.time], name).mask((times[columns.time] == 0) & (seen > 0), 0.0)
+        event = events_by_time(table[columns.time], name)
+        if event.eq(1).all():  # with no blanks, it is a zero that marks those without the event
+            event = event.mask((times[columns.time] == 0) & (seen > 0), 0.0)
         event = event.where((event == 1) | seen.notna())
         sense = f"those with a {columns.time} had the event"
     if own is None:

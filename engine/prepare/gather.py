@@ -15,6 +15,8 @@ from .layout import find_layout, share_of_genes
 from .long_table import widened
 from .matrix import Matrix, names_from_paths, read_matrix
 
+_NOT_EXPRESSION = r"(?i)z.?score|cna|methyl"
+
 
 def gather_matrix(sources: Sources, *, table: str | None = None, samples_in_rows: bool | None = None) -> Matrix:
     """`table` names the sheet or object to use, where several hold the same samples."""
@@ -34,6 +36,9 @@ def gather_matrix(sources: Sources, *, table: str | None = None, samples_in_rows
         raise _no_matrix(others)
     sheets = [other.to_frame() for other in others if len(other.header) > 1 and other.top]
     singles = [matrix for matrix in matrices if matrix.one_sample]
+    headings = {tuple(matrix.values.columns) for matrix in matrices}
+    if len({matrix.name.partition(" (")[0] for matrix in matrices}) > 1 == len(headings) == matrices[0].values.shape[1]:
+        singles = matrices  # their one heading, such as raw_count, names no sample
     if singles:
         names = names_from_paths([matrix.name for matrix in singles])
         for matrix, name in zip(singles, names, strict=True):
@@ -60,7 +65,8 @@ def _no_matrix(tables: list[Table]) -> InputError:
         return InputError(f"{first.name} has a header but no values.")
     return InputError(
         f"{first.name} does not look like a matrix of genes by samples: its columns are "
-        f"{listed(filter(None, first.header))}. If it describes patients, give it as the clinical sheet."
+        f"{listed(filter(None, first.header))}. If it describes patients, give it as the clinical sheet. "
+        "Mutations go under More data."
     )
 
 
@@ -70,7 +76,7 @@ def _one_of(matrices: list[Matrix], wanted: str | None) -> Matrix:
         return (
             bool(wanted and (matrix.name == wanted or matrix.name.endswith(f"({wanted})"))),
             share_of_genes(genes) > 0.3,
-            not re.search(r"(?i)z.?score|cna|methyl", matrix.name),
+            not re.search(_NOT_EXPRESSION, matrix.name),
             len(matrix.values) > max(len(other.values) for other in matrices) / 2,
             "count" in matrix.name.rpartition("(")[2].lower(),
         )
@@ -79,7 +85,13 @@ def _one_of(matrices: list[Matrix], wanted: str | None) -> Matrix:
     if wanted and not merit(chosen)[0]:
         raise InputError(f"There is no table {wanted}. There are {listed(matrix.name for matrix in matrices)}.")
     for other in matrices:
-        if 0 < (shared := other.values.columns.isin(chosen.values.columns)).mean() < 0.5 and not wanted:
+        shared = other.values.columns.isin(chosen.values.columns)
+        if (
+            0 < shared.mean() < 0.5
+            and other.values.index.equals(chosen.values.index)
+            and not re.search(_NOT_EXPRESSION, other.name)
+            and not wanted
+        ):
             raise InputError(
                 f"{chosen.name} and {other.name} hold different samples, apart from "
                 f"{listed(other.values.columns[shared])}. Rename or remove what they share in one of them."

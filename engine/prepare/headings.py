@@ -69,7 +69,7 @@ def says(pattern: str, text: str) -> bool:
 
 def _unit(name: str) -> Unit | None:
     """The first unit named, plurals first. In '5-year OS' and 'Y/N' none is."""
-    text = re.sub(r"\by n\b|\b\d+ (years?|yrs?|y|months?|days?)\b", "", words(name))
+    text = re.sub(r"\by n\b", "", words(re.sub(r"(?i)(?<![a-z\d])\d+[-_ ]?(years?|yrs?|y|months?|days?)", "", name)))
     found = [
         (not match[0].endswith("s"), match.start(), unit)
         for unit, pattern in _UNITS.items()
@@ -110,7 +110,8 @@ def names_rows(name: str) -> bool:
 
 
 def names_anything(name: str) -> bool:
-    return says(_ID, words(name)) or names_samples(name) or names_patients(name)
+    """Whether a heading ends as 'Study ID' and 'Tube no' do."""
+    return re.search(rf"\b({_ID})$", words(name)) is not None
 
 
 def names_samples(name: str) -> bool:

@@ -14,7 +14,7 @@ from .headings import heading, names_anything, names_patients, names_rows, names
 from .matching import CLOSENESS, EXACT, match_names
 from .status import event_values, status_text
 
-_ROW_NUMBER = "row number"
+ROW_NUMBER = "row number"
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,7 @@ def with_row_names(sheet: pd.DataFrame) -> pd.DataFrame:
 def _unheaded(column: pd.Series) -> str:
     """R and pandas write their row numbers without a heading, as they do names."""
     numbers = as_numbers(column)
-    return _ROW_NUMBER if numbers.between(0, 10 * len(column)).all() and numbers.is_unique else "sample"
+    return ROW_NUMBER if numbers.between(0, 10 * len(column)).all() and numbers.is_unique else "sample"
 
 
 def _tidy(sheet: pd.DataFrame) -> pd.DataFrame:
@@ -135,8 +135,10 @@ def _best_join(table: pd.DataFrame, sheet: pd.DataFrame, id_columns: Sequence[st
 def _may_name(sheet: pd.DataFrame, name: str, likeliest: str) -> bool:
     """Ages and times can equal sample names that are numbers, so those need a heading or a place that says so."""
     cells = sheet[name].dropna()
-    leading = name == likeliest and cells.nunique() >= 0.9 * len(cells) and words(name) != "age"
-    return leading or names_anything(name) or bool(as_numbers(cells.head(20)).isna().any())
+    if names_samples(name) or names_patients(name) or as_numbers(cells.head(20)).isna().any():
+        return True
+    signs = (name == likeliest, names_anything(name), cells.nunique() >= 0.9 * len(cells))
+    return words(name).endswith(" id") or (sum(signs) > 1 and words(name) != "age")
 
 
 def _without_rival_numbers(names: pd.Index, sheet: pd.DataFrame, columns: list[str]) -> list[str]:
@@ -172,7 +174,7 @@ def _joined(table: pd.DataFrame, sheet: pd.DataFrame, join: Join) -> tuple[pd.Da
     rows = rows.reindex(join.matches["match"]).set_axis(join.matches.index).reindex(table.index)
     if not names_patients(join.column):
         rows = rows.drop(columns=join.column)
-    rows = rows.drop(columns=_ROW_NUMBER, errors="ignore")
+    rows = rows.drop(columns=ROW_NUMBER, errors="ignore")
     columns = dict(table.items())
     for name, new in rows.items():
         name = str(name)

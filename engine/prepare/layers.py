@@ -13,17 +13,21 @@ from ..project import unused_name
 from ..result import counted, listed
 from .cells import as_numbers, as_text
 from .headings import names_patients, names_samples, says, words
-from .joining import with_row_names
+from .joining import ROW_NUMBER, with_row_names
 from .matching import match_names
 
 KINDS: tuple[LayerKind, ...] = get_args(LayerKind)
 
-_GENE = r"hugo symbol|gene( symbol| name)?|symbol"
-_EFFECT = r"variant classification|mutation type|effect|consequence"
+_GENE = r"hugo symbol|gene( symbol| name)?|symbol|gene ref gene"
+_EFFECT = r"variant classification|mutation type|effect|consequence|exonic func( ref gene)?"
 _SILENT = (
     r"silent|synonymous( variant)?|intron\w*|igr|intergenic|utr|flank|rna|linc ?rna|upstream|downstream|targeted region"
+    r"|non coding"
 )
-_WILD_TYPE = r"wt|wild[- ]?type|0|no|n|false|none|neg(ative)?|-|mnd"
+_NOT_SILENT = r"non synonymous|splice|missense|frameshift|stop (gained|lost)|inframe"
+_WILD_WORDS = r"wt|wild([- _]?type)?|not (detected|mutated)|no mutations?( detected)?|(un|non-?)mutated"
+_WILD_TYPE = rf"{_WILD_WORDS}|neg(ative)?|0|no|n|false|none|normal|absent|-|mnd"
+_BOUND = r"^[<>≤≥]=? ?(?=[\d.])"
 _UNPROFILED = r"np|ns|nd|not (profiled|sequenced|tested|done)|failed"
 _KIND_WORDS: dict[LayerKind, str] = {
     "drug response": r"drugs?|compounds?|ic 50|auc|viability",
@@ -49,10 +53,15 @@ def attach_layer(cohort: Cohort, table: pd.DataFrame, *, kind: LayerKind | None 
     if kind is not None and kind not in KINDS:
         raise InputError(f"There is no kind of layer {kind}. The kinds are {listed(KINDS, 6)}.")
     table = with_row_names(table)
+    table = table.drop(columns=ROW_NUMBER) if ROW_NUMBER in table and _column(table, _GENE) else table
     column, matches = _find_samples(cohort, table)
     gene = _column(table, _GENE)
     totals = None
-    if column and gene and kind in (None, "mutation") and (is_variant_list(table) or kind == "mutation"):
+    if column and gene and kind in (None, "mutation") and (call := _call_column(table, column, gene, kind)):
+        kind = "mutation"
+        values = _altered(table[call]).groupby([as_text(table[gene]), as_text(table[column])]).max().unstack()
+        values = values.reindex(columns=matches.unique())
+    elif column and gene and kind in (None, "mutation") and (is_variant_list(table) or kind == "mutation"):
         kind = "mutation"
         values, totals = _from_variants(table, column, gene)
         totals = totals[matches].set_axis(matches.index)
@@ -60,7 +69,7 @@ def attach_layer(cohort: Cohort, table: pd.DataFrame, *, kind: LayerKind | None 
         cells = _features_by_samples(table, column, list(matches.unique()))
         kind = kind or _evident_kind(cells, " ".join([name, *table.columns[:4]]))
         flat = pd.Series(cells.to_numpy().ravel())
-        numbers = _altered(flat) if kind == "mutation" else as_numbers(flat)
+        numbers = _altered(flat) if kind == "mutation" else _measured(flat)
         values = pd.DataFrame(numbers.to_numpy().reshape(cells.shape), cells.index, cells.columns)
     values = values[matches].set_axis(matches.index, axis=1).replace([np.inf, -np.inf], np.nan)
     values = values.dropna(how="all").dropna(how="all", axis=1).astype(np.float32)
@@ -72,6 +81,8 @@ def attach_layer(cohort: Cohort, table: pd.DataFrame, *, kind: LayerKind | None 
     )
     if values.shape[1] < len(cohort):
         note += " The others are unknown" + (", not wild type." if kind == "mutation" else ".")
+    if kind == "drug response" and table.astype("str").apply(lambda cells: cells.str.match(_BOUND)).any(axis=None):
+        note += " A value such as >10 counts as 10."
     layer = Layer(kind, values.rename_axis(index=None), totals)
     return replace(cohort, layers={**cohort.layers, title: layer}, notes=(*cohort.notes, note))
 
@@ -110,6 +121,26 @@ def _find_samples(cohort: Cohort, table: pd.DataFrame) -> tuple[str | None, pd.S
     return best
 
 
+def _call_column(table: pd.DataFrame, column: str, gene: str, kind: LayerKind | None) -> str | None:
+    """In a short list of the genes tested, wild type too, the column that says which."""
+    others = list(table.columns.drop([column, gene])) if table.shape[1] <= 8 else []
+    for name in others:
+        cells = as_text(table[name]).dropna().str.lower()
+        flags = kind and len(others) == 1 and cells.str.fullmatch(_WILD_TYPE).any()
+        if flags or (
+            cells.str.fullmatch(_WILD_WORDS).any() and (kind or name == _column(table, _EFFECT) or len(others) == 1)
+        ):
+            return name
+    return None
+
+
+def _measured(cells: pd.Series) -> pd.Series:
+    """Numbers, with one beyond the range tested at the end of that range."""
+    return as_numbers(
+        cells if pd.api.types.is_numeric_dtype(cells) else as_text(cells).str.replace(_BOUND, "", regex=True)
+    )
+
+
 def _from_variants(table: pd.DataFrame, column: str, gene: str) -> tuple[pd.DataFrame, pd.Series]:
     """A sample with any row was sequenced; only variants that are not silent count as altering a gene."""
     variants = pd.DataFrame({"sample": as_text(table[column]), "gene": as_text(table[gene])})
@@ -118,7 +149,7 @@ def _from_variants(table: pd.DataFrame, column: str, gene: str) -> tuple[pd.Data
         silent = [
             cell
             for cell in table[effect].dropna().unique()
-            if says(_SILENT, words(str(cell))) and not says("non|splice|missense", words(str(cell)))
+            if says(_SILENT, words(str(cell))) and not says(_NOT_SILENT, words(str(cell)))
         ]
         variants = variants[~table[effect].isin(silent)]
     totals = variants["sample"].value_counts().reindex(sequenced, fill_value=0).astype(float)
@@ -138,15 +169,16 @@ def _features_by_samples(table: pd.DataFrame, column: str | None, ids: list[str]
     rest = table.drop(columns=[n for n in table if n == column or names_samples(n) or names_patients(n)])
     if names.dropna().is_unique or names.nunique() > 0.8 * len(names):
         return rest.set_axis(names)[~names.duplicated().to_numpy()].loc[ids].T
-    numeric = [name for name in rest if as_numbers(rest[name]).count() > len(rest) / 2]
-    feature = next((name for name in rest if name not in numeric), None)
+    numeric = [name for name in rest if _measured(rest[name]).count() > len(rest) / 2]
+    # What is measured differs between one sample's rows; its tissue or subtype does not.
+    feature = max(rest.columns.drop(numeric), key=lambda name: rest[name].groupby(names).nunique().sum(), default=None)
     if feature is None or not numeric:
         raise InputError(
             "This table has several rows a sample. For mutations, choose that kind of data; otherwise it needs "
             "three columns: the sample, the gene or drug, and a number."
         )
     value = next((name for name in numeric if says("ic 50|auc|value|response", words(name))), numeric[-1])
-    return as_numbers(rest[value]).groupby([as_text(rest[feature]), names]).mean().unstack().reindex(columns=ids)
+    return _measured(rest[value]).groupby([as_text(rest[feature]), names]).mean().unstack().reindex(columns=ids)
 
 
 def _altered(cells: pd.Series) -> pd.Series:

@@ -27,8 +27,8 @@ _CLINICAL = re.compile(
     r"age( at \w+| in years| years| yrs)?|sex|gender|stage|grade|batch|msi|purity|"
     r"os|[dpr]f[si]|dss|time|status|event|label|class|group"
 )
-_ONE_SAMPLE = ("unstranded", "expected_count")
-"""The column of counts in a GDC and in an RSEM file."""
+_ONE_SAMPLE = ("unstranded", "expected_count", "NumReads")
+"""The column of counts in a GDC, an RSEM and a Salmon file."""
 _PROBE = re.compile(
     r"(cg|ch\.|rs|ENS[A-Z]*[GT]|ILMN_|A_\d\d_P|N[MR]_)\d+.*|.*_at|N_(unmapped|multimapping)", re.IGNORECASE
 )

@@ -5,14 +5,16 @@ from dataclasses import replace
 from ..errors import InputError
 from ..read import limits
 from ..read.grid import Table, is_number, table_of_frame
-from .headings import names_patients, names_samples, words
+from ..result import listed
+from .headings import names_patients, names_samples, says, words
 from .layout import GENE_HEADING
 
 _MOST_COLUMNS = 8
+_VALUES = ("counts?|reads", r"tpm|[fr]pkm|cpm|value|expr\w*")
 
 
 def widened(table: Table) -> Table:
-    """A long table as genes by samples, from its counts or else its first column of values. Others pass as they are."""
+    """A long table as genes by samples, from its counts if it has them. Others pass as they are."""
     header, top = table.header, table.top
     if not 3 <= len(header) <= _MOST_COLUMNS or not top:
         return table
@@ -25,7 +27,13 @@ def widened(table: Table) -> Table:
     gene, sample = genes[0], samples[0]
     if min(len({row[i] for row in top}) for i in (gene, sample)) > len(top) / 2:
         return table
-    value = max(numbers, key=lambda i: ("count" in header[i].lower(), words(header[i]) in ("value", "expression")))
+    named = [i for pattern in _VALUES for i in numbers if says(pattern, words(header[i]))]
+    if not named and len(numbers) > 1:
+        raise InputError(
+            f"{table.name} has a row for each gene and sample, and numbers under "
+            f"{listed(header[i] for i in numbers)}. Give the heading value to those that are expression."
+        )
+    value = (named or numbers)[0]
     cells = table.to_frame()
     cells = cells[[header[i] for i in (gene, sample, value)]].set_axis(["gene", "sample", "value"], axis=1)
     cells["copy"] = cells.groupby(["gene", "sample"]).cumcount()

@@ -24,6 +24,7 @@ SCALES = {
     "z-scores": "z-scores of each gene",
     "ratio": "log ratios to a reference sample",
     "beta": "methylation beta values",
+    "percent": "methylation in per cent",
     "m-values": "methylation M-values",
 }
 _SYNONYMS = {
@@ -41,9 +42,12 @@ _BASES = {"log2": 2.0, "ln": float(np.e), "log10": 10.0}
 LOG_SCALES = (*_BASES, "log counts")
 MOST_LOG = 60
 """No logged expression is higher."""
+_SPILL = 0.5
+"""How far a batch correction may have pushed beta values beyond 0 and 1."""
+_RANGES = {"counts": (0, np.inf), "beta": (-_SPILL, 1 + _SPILL), "percent": (0, 100)}
 _STEPS = {
     **dict.fromkeys(["counts", "log counts"], "log2(counts per million + 1)"),
-    **{"linear": "log2(value + 1)", "ln": "log2", "log10": "log2", "m-values": "beta values"},
+    **{"linear": "log2(value + 1)", "ln": "log2", "log10": "log2", "m-values": "beta values", "percent": "beta values"},
 }
 
 
@@ -80,7 +84,7 @@ def looks_logged(values: np.ndarray) -> bool:
     if len(seen) < 200:
         return False
     upper, top = np.quantile(seen, [0.9, 0.99])
-    return bool(top <= MOST_LOG / 2 and top < 3 * upper)
+    return bool(top <= MOST_LOG / 2 and top < 3 * upper and np.quantile(seen[seen <= MOST_LOG], 0.999) < 1.8 * top)
 
 
 def recognise_scale(values: pd.DataFrame, features: pd.DataFrame) -> str:
@@ -91,7 +95,7 @@ def recognise_scale(values: pd.DataFrame, features: pd.DataFrame) -> str:
         return "log2"
     low, high = seen.min(), seen.max()
     if are_probes(values.index):
-        return "beta" if low >= 0 and high <= 1 else "m-values"
+        return "beta" if low > -_SPILL and high < 1 + _SPILL else "percent" if low >= 0 and high > 20 else "m-values"
     if low >= 0 and high <= 1:
         return "linear" if len(some) > 1000 and np.allclose(np.nansum(some, axis=0), 1, atol=0.1) else "beta"
     if high > MOST_LOG and looks_logged(seen) and (seen[seen > 0] % 1 == 0).mean() < 0.25:
@@ -166,8 +170,8 @@ def to_analysis_scale(values: np.ndarray, uploaded: str) -> Scaled:
         base, offset = _count_transform(some[~np.isnan(some)]) or (2.0, 1.0)
         values = (np.float32(base) ** values - np.float32(offset)).clip(0).round(2)
         values = np.where(np.abs(values - values.round()) < 0.05, values.round(), values)
-    elif (
-        (uploaded == "counts" and low < 0) or (uploaded == "beta" and (low < 0 or high > 1)) or uploaded == "log counts"
+    elif uploaded == "log counts" or (
+        uploaded in _RANGES and (low < _RANGES[uploaded][0] or high > _RANGES[uploaded][1])
     ):
         raise InputError(f"The values run from {low:.4g} to {high:.4g}, so they cannot be {SCALES[uploaded]}.")
     if uploaded in ("counts", "log counts"):
@@ -179,6 +183,10 @@ def to_analysis_scale(values: np.ndarray, uploaded: str) -> Scaled:
         return Scaled(np.log2(values.clip(0) * np.float32(1e6 if high <= 1 else 1) + 1), "log2", None, note)
     if uploaded in ("ln", "log10"):
         return Scaled(values * np.float32(np.log2(_BASES[uploaded])), "log2", None, note)
+    if uploaded == "percent":
+        return Scaled(values / np.float32(100), "beta", None, note)
+    if uploaded == "beta" and (low < 0 or high > 1):
+        return Scaled(values.clip(0, 1), "beta", None, f"{note} Those below 0 or above 1 were set to that limit.")
     if uploaded == "m-values":
         return Scaled(expit(values * np.float32(np.log(2))), "beta", None, note)
     kept: dict[str, Scale] = {

@@ -171,7 +171,7 @@ def _endpoints(parts: list[Cohort], mapping: pd.DataFrame) -> tuple[dict[str, pd
         for part in ("months", "event"):
             columns[f"{name}_{part}"] = pd.concat([cohorts[c].samples[f"{e}_{part}"] for c, e in own.items()])
         if set(own.values()) != {name}:
-            notes.append(f"As you chose, {name} pools {listed((f'{e} of {c}' for c, e in own.items()), 20)}.")
+            notes.append(f"{name} pools {listed((f'{e} of {c}' for c, e in own.items()), 20)}.")
         if len(own) < len(parts):
             notes.append(f"{name} is known only for {listed(own, 20)}.")
     return columns, notes

@@ -8,6 +8,7 @@ from .cells import NO_NUMBER, as_numbers, as_text
 from .headings import says, words
 
 _YES, _NO = ("1", "yes", "y", "true", "t"), ("0", "no", "n", "false", "f")
+_IN_A_KEY = dict.fromkeys(["present", "positive", "failure"], "yes") | dict.fromkeys(["absent", "negative"], "no")
 _NOT = r"(no|non|not|never|without|free (of|from)|negative for) ?((evidence|signs?|of|for|any|known|further) )*"
 _DISEASE = r"(recur\w*|relaps\w*|progress\w*|disease|tumou?r|cancer)"
 _NO_DISEASE = rf"ned|{_NOT}{_DISEASE}( (or )?{_DISEASE})*|{_DISEASE} ?free"
@@ -42,7 +43,7 @@ def tells_of_death(column: pd.Series) -> bool:
 def events_by_time(column: pd.Series, endpoint: str) -> pd.Series:
     """From a column such as the date of death: 1 where it gives one, 0 where it is blank or says 'alive'."""
     text = as_text(column)
-    blank = {*NO_NUMBER, *_NO, "not applicable"}
+    blank = {*NO_NUMBER, *_NO, "not applicable"} - {"0"}
     meanings = {
         cell: False if cell.lower() in blank else re.search(r"\d", cell) is not None or _word(cell, endpoint)
         for cell in text.dropna().unique()
@@ -57,7 +58,7 @@ def event_values(column: pd.Series, endpoint: str) -> dict[str, bool] | None:
     """
     shares = status_text(column).value_counts(normalize=True)
     name = str(column.name)
-    flags = _legend(name, endpoint)
+    flags = legend(name, endpoint)
     if flags is None:
         flags = _flags(words(name), {value.lower() for value in shares.index})
     meanings = {value: flags.get(value.lower(), _word(value, endpoint)) for value in shares.index}
@@ -82,13 +83,14 @@ def _word(value: str, endpoint: str) -> bool | None:
     return coded[1] == "1" if coded else None
 
 
-def _legend(name: str, endpoint: str) -> dict[str, bool] | None:
+def legend(name: str, endpoint: str) -> dict[str, bool] | None:
     """The key in a name such as 'Status (1=alive, 2=dead)', as far as it is understood; None without one."""
     pairs = re.findall(r"(\d) ?[=:] ?([A-Za-z][A-Za-z -]*)", name)
     pairs = pairs or [(code, word) for word, code in re.findall(r"([A-Za-z][A-Za-z -]*)[=:] ?(\d)", name)]
     if not pairs:
         return None
     answers = _flags(words(re.split(r"[(\[\d]", name)[0]), {"yes", "no"})
+    answers |= {word: answers[answer] for word, answer in _IN_A_KEY.items() if answer in answers}
     meanings = {code: answers.get(word.strip().lower(), _word(word, endpoint)) for code, word in pairs}
     key = {code: meaning for code, meaning in meanings.items() if meaning is not None}
     if len(key) == 1 and (code := next(iter(key))) in "01":

@@ -12,11 +12,13 @@ _MISSING_CODES = (-99, -999, -9999)
 
 def without_missing_codes(raw: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """The matrix with a code such as -999 made missing, and a note if it had one."""
-    lowest = np.fmin.reduce(raw.to_numpy(), axis=None)
-    if lowest not in _MISSING_CODES:
+    if np.fmin.reduce(raw.to_numpy(), axis=None) not in _MISSING_CODES:
         return raw, []
-    coded = raw.to_numpy() == lowest
-    return raw.mask(coded), [f"{counted(int(coded.sum()), 'value')} of {lowest:g} taken as missing."]
+    coded = np.isin(raw.to_numpy(), _MISSING_CODES)
+    return raw.mask(coded), [
+        f"{counted(int(coded.sum()), 'value')} of {listed(np.unique(raw.to_numpy()[coded]).astype(int))} taken as "
+        "missing."
+    ]
 
 
 def refuse_mixed_scales(raw: pd.DataFrame, scale: str, name: str) -> None:
@@ -26,6 +28,8 @@ def refuse_mixed_scales(raw: pd.DataFrame, scale: str, name: str) -> None:
     if scale not in (*LOG_SCALES, "linear", "counts") or not high.any():
         return
     logged = [i for i in np.flatnonzero(~high) if looks_logged(values[:, i]) and np.nanmax(values[:, i] % 1) > 0]
+    # A blank control is low too, but does not rank the genes as a tumour does.
+    logged = [i for i in logged[:20] if raw.iloc[:, [i, highest.argmax()]].corr("spearman").iloc[0, 1] > 0.5]
     if logged and not all(looks_logged(values[:, i]) for i in np.flatnonzero(high)[:20]):
         raise InputError(
             f"In {name}, the values of {listed(raw.columns[logged], 3)} look logged, and those of "

@@ -7,7 +7,8 @@ import pandas as pd
 
 from ..cohort import Cohort
 from .cells import as_numbers, as_text
-from .headings import says, words
+from .headings import heading, says, words
+from .status import legend
 
 _FU, _OX, _IRI = "fluorouracil", "oxaliplatin", "irinotecan"
 _SPELLINGS = {
@@ -26,7 +27,7 @@ _SPELLINGS = {
     **dict.fromkeys(["folfirinox", "folfoxiri"], (_FU, _OX, _IRI)),
 }
 FOLFOX = "fluorouracil with oxaliplatin (FOLFOX)"
-_TREATMENT = r"drugs?|chemo\w*|therapy|treat\w*|regimen|adjuvant"
+_TREATMENT = r"drugs?|chemo\w*|therapy|treat\w*|regimen|adjuvant|ctx"
 
 
 def drugs_in(text: str) -> frozenset[str]:
@@ -36,6 +37,16 @@ def drugs_in(text: str) -> frozenset[str]:
         close = [word] if word in _SPELLINGS else difflib.get_close_matches(word, _SPELLINGS, 1, 0.8) * (len(word) > 5)
         found.update(*(_SPELLINGS[name] for name in close))
     return frozenset(found)
+
+
+def _was_given(name: str, cells: pd.Series) -> pd.Series:
+    """Who a column says was treated. Nobody, where it only lists drugs or its codes are not explained."""
+    if (key := legend(name, "OS")) is not None:
+        return cells.map(key).eq(True)
+    if (numbers := as_numbers(cells)).count() == cells.count():  # a flag, or a count of cycles
+        return (numbers > 0) & ((numbers.eq(0).any() or numbers.max() == 1) and not heading(name).says_time)
+    yes = cells.str.fullmatch(r"(?i)y|yes|true|1|treated")
+    return yes.any() & (yes | cells.isin([cell for cell in cells.dropna().unique() if drugs_in(cell)]))
 
 
 def treatment_starts(cohort: Cohort, records: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -50,10 +61,8 @@ def treatment_starts(cohort: Cohort, records: pd.DataFrame | None = None) -> pd.
     for name in cohort.samples:
         if says(_TREATMENT, words(name)):
             cells = as_text(cohort.samples[name])
-            if (given := cells.str.fullmatch(r"(?i)y|yes|true|1|treated")).any():
-                starts[name] = pd.Series(0.0, cells.index).where(given)
-            else:
-                lists.append(pd.DataFrame({"patient": cohort.patients, "drug": cells, "month": 0.0}))
+            starts[name] = pd.Series(0.0, cells.index).where(_was_given(name, cells))
+            lists.append(pd.DataFrame({"patient": cohort.patients, "drug": cells, "month": 0.0}))
     if lists:
         rows = pd.concat(lists).dropna(subset="drug")
         rows = rows.assign(

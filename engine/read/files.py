@@ -20,6 +20,7 @@ _PACKED: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError, ValueError, OverflowError)
 _COMPANIONS = re.compile(
     r"(^|/)(\.[^/]*|MANIFEST\.txt|annotations\.txt|README[^/]*|LICEN[CS]E[^/]*|meta_[^/]*|Thumbs\.db)$"
+    r"|SJ\.out\.tab$"
     r"|(^|/)(__MACOSX|logs|case_lists)/|\.(summary|log|out|json|parcel|md5|pdf|html|png)$",
     re.IGNORECASE,
 )

@@ -14,6 +14,8 @@ _FIELDS = {
     "!Sample_source_name_ch1": "source name",
     "!Sample_source_name_ch2": "source name ch2",
 }
+_KEY_IN_BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]](?= ?:)")
+"""As in 'event (1: dead; 0: alive): 0'."""
 
 
 def is_series_matrix(content: bytes) -> bool:
@@ -33,7 +35,8 @@ def read_series_matrix(name: str, content: bytes) -> Table:
                 known[_FIELDS[field]] = cell
             elif field.startswith("!Sample_characteristics"):
                 # Fields shift where a sample lacks one, so each cell goes by its own key.
-                several = re.split(r"; ?(?=[^;:]+: )", cell) if cell.count(": ") > 1 else [cell]
+                text = _KEY_IN_BRACKETS.sub(lambda key: key[0].replace(":", "=").replace(";", ","), cell)
+                several = re.split(r"; ?(?=[^;:]+: )", text) if text.count(": ") > 1 else [text]
                 for key, _, value in (part.partition(":") for part in several if ":" in part):
                     known[key.strip() + " ch2" * (field.endswith("2") and key.strip() in known)] = value.strip()
     sheet = pd.DataFrame(list(facts.values()), pd.Index(list(facts), name="sample"), dtype="str")

@@ -5,6 +5,7 @@ import statistics
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Any
 
 import pandas as pd
@@ -19,6 +20,7 @@ Scan = Callable[[Callable[[pa.RecordBatch], Any]], list[Any]]
 
 _NUMBER = re.compile(r"'?[-+−]?(\d[\d.,'’\s]*|[.,]\d+)([eE][-+]?\d+)?|[-+]?inf", re.IGNORECASE)
 _SUBHEADING = re.compile(r"(?i)(time|status|event|date|censor(ed)?|days|weeks|months|years)( ?\(.*\))?")
+_OUTCOME = re.compile(r"(?i)\b(survival|free|os|[dpre]fs|dss|relapse|recurrence|progression|death)\b")
 _SUMMARY_ROW = r"(?i)(grand )?totals?:?|sum|mean|average|median"
 
 
@@ -106,6 +108,8 @@ def find_header(name: str, rows: Rows) -> tuple[int, list[str]]:
         return above, padded([rows[above][0].lstrip("# "), *rows[above][1:]], max(width, len(rows[above])))
     if position > 1 and has_numbers(position) and _is_split_header(rows[position - 2], rows[position - 1], width):
         position -= 1
+        rows = [*rows]
+        rows[position] = [own or upper for upper, own in zip_longest(*rows[position - 1 : position + 1], fillvalue="")]
     header = _under_groups(rows[position - 1], rows[position]) if position else rows[position]
     below = [rows[i] for i in body if i > position]
     if len(header) == width - 1 and header[0] and any(len(row) == width and row[-1] for row in below):
@@ -125,10 +129,11 @@ def _under_groups(upper: list[str], header: list[str]) -> list[str]:
         return header
     uses, group, named = Counter(header), "", []
     for above, own in zip(padded(upper, len(header)), header, strict=True):
-        vague = bool(own) and (uses[own] > 1 or _SUBHEADING.fullmatch(own) is not None)
-        group = (above or group) if vague else ""
-        named.append(f"{group} {own}".strip() or above)
-    return named if any(new != own for new, own in zip(named, header, strict=True) if own) else header
+        group = above or group
+        if not (own and own != above and (uses[own] > 1 or (_SUBHEADING.fullmatch(own) and _OUTCOME.search(group)))):
+            group = ""
+        named.append(f"{group} {own}".strip())
+    return named
 
 
 def table_of_rows(name: str, rows: Rows) -> Table:

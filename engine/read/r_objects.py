@@ -15,7 +15,7 @@ SIGNATURES = (b"X\n\x00", b"RDX2\n", b"RDX3\n")
 
 
 def read_r_objects(file: File) -> list[Table]:
-    from rdata.conversion import convert
+    from rdata.conversion import DEFAULT_CLASS_MAP, convert
     from rdata.parser import DEFAULT_ALTREP_MAP, parse_data
 
     def bounded(expand: Any) -> Any:
@@ -26,11 +26,12 @@ def read_r_objects(file: File) -> list[Table]:
         return checked
 
     expanders = {name: bounded(f) if name.startswith(b"compact") else f for name, f in DEFAULT_ALTREP_MAP.items()}
+    classes = {**DEFAULT_CLASS_MAP, "POSIXct": lambda seconds, _: pd.to_datetime(seconds, unit="s")}
     single = file.content.startswith(b"X")
     try:
         with warnings.catch_warnings(action="ignore"):  # of R classes that rdata keeps as plain objects
             parsed = parse_data(file.content, extension=".rds" if single else ".rda", altrep_constructor_dict=expanders)
-            objects = convert(parsed, default_encoding="utf8")
+            objects = convert(parsed, constructor_dict=classes, default_encoding="utf8")
         named = {file.name: objects} if single else {f"{file.name} ({name})": value for name, value in objects.items()}
         tables = [table for name, value in named.items() for table in _tables(name, value)]
     except InputError:

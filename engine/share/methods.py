@@ -43,7 +43,8 @@ def methods_paragraph(pins: Sequence[Pin]) -> str:
 def script(pins: Sequence[Pin]) -> str:
     lines = dict.fromkeys(line for pin in pins for line in pin.code)
     imports = sorted(line for line in lines if line.startswith("from "))
-    code = "\n".join([PREAMBLE, *imports, "", *(line for line in lines if line not in imports)])
+    absent = [f"# Not computed here: {pin.title!r}" for pin in pins if not pin.code]
+    code = "\n".join([PREAMBLE, *imports, "", *(line for line in lines if line not in imports), *absent])
     names: dict[str, str] = {}
     for variable, stem in dict.fromkeys(re.findall(r"(?m)^(([a-z_]+)_[0-9a-f]{12}) = ", code)):
         names[variable] = next(name for n in count(1) if (name := f"{stem}_{n}") not in names.values())

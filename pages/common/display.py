@@ -52,7 +52,7 @@ def show_figure(
     return event
 
 
-def show_table(frame: pd.DataFrame, *, name: str, source: object = None, **grid: Any) -> Any:
+def show_table(frame: pd.DataFrame, *, name: str, source: object = None, caption: str = "", **grid: Any) -> Any:
     """Draw a sortable table. An index without a name is hidden. `grid` goes to `st.dataframe`."""
     key = _key(name)
     formats = {
@@ -70,7 +70,7 @@ def show_table(frame: pd.DataFrame, *, name: str, source: object = None, **grid:
     event = st.dataframe(frame, **options)
     with st.container(horizontal=True, horizontal_alignment="right", key=f"tools-for-{key}"):
         _offer_csv(frame, name, f"csv-{key}")
-        pin_button(name, key=f"pin-table-{key}", figure=None, table=frame, source=source)
+        pin_button(name, key=f"pin-table-{key}", figure=None, table=frame, source=source, caption=caption)
     return event
 
 

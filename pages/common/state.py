@@ -11,13 +11,14 @@ from engine.grouping import Grouping, renamed
 from engine.prepare.filters import filter_samples
 from engine.project import Project, unused_name
 from engine.result import counted, listed
+from engine.share.stale_pins import after_change
 
 from .cache import calls, outcome
 from .text import text
 
 _SAVED_WIDGETS = re.compile(
     "survival (years|gene)|show uncalled|bands|dashed|inflation|link fdr|levels|consistency|overlap|"
-    "map (rows|gene)|without msi|features|masks|promoters|short follow-up|report title|(reference|array) .*"
+    "map (rows|gene)|without msi|features|masks|promoters|short follow-up|report title|array .*"
 )
 
 
@@ -62,24 +63,37 @@ def choose_cohort(name: str) -> None:
 def add_cohort(cohort: Cohort, *, replacing: str | None = None) -> Cohort:
     """Keep a cohort under a free name and put it in force.
 
-    With `replacing`, it takes that cohort's place: for renaming or correcting. The old one's groupings
-    stay if the samples and values are the same.
+    With `replacing`, it takes that cohort's place: for renaming or correcting. Settings stay, and so do
+    groupings, except those that a method worked out from values or samples that have now changed.
     """
     held = project()
     old = held.cohorts.get(replacing or "")
     kept_groupings, kept_choices = held.groupings.get(replacing or "", {}), _choices().get(replacing, {})
     if old is not None:
-        remove_cohort(old.name)
+        _forget(old.name)
     if (name := unused_name(cohort.name, held.cohorts)) != cohort.name:
         cohort = replace(cohort, name=name)
     held.cohorts[name] = cohort
-    if old is not None and old.is_normal.equals(cohort.is_normal) and old.values.equals(cohort.values):
+    if old is not None:
+        if not (old.is_normal.equals(cohort.is_normal) and old.values.equals(cohort.values)):
+            kept_groupings = {
+                title: grouping
+                for title, grouping in kept_groupings.items()
+                if grouping.provenance.get("by hand") and grouping.labels.index.isin(cohort.samples.index).any()
+            }
         held.groupings[name], _choices()[name] = kept_groupings, kept_choices
+        held.pins[:] = [after_change(pin, old, cohort) for pin in held.pins]
     choose_cohort(name)
     return cohort
 
 
 def remove_cohort(name: str) -> None:
+    if (old := project().cohorts.get(name)) is not None:
+        project().pins[:] = [after_change(pin, old, None) for pin in project().pins]
+    _forget(name)
+
+
+def _forget(name: str) -> None:
     if (old := project().cohorts.pop(name, None)) and project().pins:
         former = project().settings.get("former names", [])
         project().settings["former names"] = list(

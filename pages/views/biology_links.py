@@ -70,22 +70,32 @@ def _layers(cohort: Cohort, *kinds: str) -> list[str]:
     return names
 
 
-def _lead(found: Associations, sources: list[str], by: Grouping, what: str) -> None:
+def _where(cohort: Cohort, by: Grouping, source: str, feature: str, highest: str) -> str:
+    """A loss is the lowest copy number, so its highest group is the one that is spared."""
+    layer = cohort.layers[source]
+    if layer.kind != "copy number" or feature not in layer.values.index:
+        return f"{feature} highest in {highest}"
+    means = layer.values.loc[feature].groupby(by.labels).mean()
+    group = means.abs().idxmax()
+    return f"{feature} {'gained' if means[group] > 0 else 'lost'} most in {group}"
+
+
+def _lead(cohort: Cohort, found: Associations, sources: list[str], by: Grouping, what: str) -> str:
     linked = found.table[found.table["source"].isin(sources) & (found.table["fdr"] < 0.05)].head(3)
-    clearest = ", ".join(linked["feature"] + " in " + linked["highest in"])
-    ui.show_headline(
-        f"{what} most linked to {by.name}, with where each is highest: {clearest}."
-        if len(linked)
-        else f"{what} do not clearly differ by {by.name}."
+    clearest = ", ".join(_where(cohort, by, *row) for row in linked[["source", "feature", "highest in"]].to_numpy())
+    said = (
+        f"{what} most linked to {by.name}: {clearest}." if clearest else f"{what} do not clearly differ by {by.name}."
     )
+    ui.show_headline(said)
+    return said
 
 
 def show_alterations(cohort: Cohort, by: Grouping) -> None:
     name = ui.pick_stored("Data", _layers(cohort, "mutation", "copy number"), ui.choices(), "alterations", width=260)
     layer, found = cohort.layers[name], ui.remember(associations, cohort, by)
-    _lead(found, [name], by, "The alterations")
+    said = _lead(cohort, found, [name], by, "The alterations")
     figure = (oncoprint if layer.kind == "mutation" else copy_number_map)(layer, by)
-    ui.show_figure(figure, name=f"{name} by {by.name}", data=layer.values, source=found)
+    ui.show_figure(figure, name=f"{name} by {by.name}", data=layer.values, source=found, caption=said)
     for feature, column in zip(sample_summaries(layer).columns, st.columns(2) * 4, strict=False):
         with column:
             _show_feature(cohort, by, found, name, feature)
@@ -93,7 +103,7 @@ def show_alterations(cohort: Cohort, by: Grouping) -> None:
 
 def show_drugs(cohort: Cohort, by: Grouping) -> None:
     names, found = _layers(cohort, "drug response"), ui.remember(associations, cohort, by)
-    _lead(found, names, by, "The drug responses")
+    _lead(cohort, found, names, by, "The drug responses")
     ui.show_notes(["For IC50 and AUC, higher means more resistant."])
     _browse(cohort, by, found, names, f"Drug response by {by.name}")
 

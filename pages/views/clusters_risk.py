@@ -72,11 +72,13 @@ def show_saved(cohort: Cohort) -> None:
             name: m for name, m in ui.project().models.items() if m.kind in (risk_model.KIND, cluster_assignment.KIND)
         }
         models[PUBLISHED_SCORE.name] = PUBLISHED_SCORE
-        model = models[place.selectbox("Apply", list(models), width=420)]
+        with place:
+            model = models[name := ui.pick_stored("Apply", list(models), ui.choices(), "applied", width=420)]
         rescale = st.checkbox(
             "Match the scale",
             help="For another platform: gives each feature its training mean and spread.",
             disabled=model is PUBLISHED_SCORE,
+            **ui.stored(ui.choices(), f"match the scale of {name}", False),
         )
     if model.kind == cluster_assignment.KIND:
         assigned = ui.remember(cluster_assignment.assign_clusters, cohort, model, rescale=rescale)

@@ -14,17 +14,17 @@ from pages import common as ui
 _MOST_SHOWN = 600
 
 
-def threshold_key(cohort: Cohort, by: Grouping) -> str:
-    return f"threshold {cohort.name} {by.name}"
+def threshold_key(by: Grouping) -> str:
+    return f"threshold of {by.name}"
 
 
 def show_mixtures(cohort: Cohort, by: Grouping, mixtures: Mixtures) -> None:
     if by.scores.empty:
         st.info(ui.text(f"{by.name} has no class scores to mix. Choose a classifier's calls under Compare."))
         return
-    state, key = st.session_state, threshold_key(cohort, by)
+    state, key = ui.choices(), threshold_key(by)
     top = 1.0 if by.score_kind == "probability" else max(0.01, float(mixtures.samples["sureness"].fillna(0).max()))
-    state["threshold"] = min(mixtures.threshold, top)
+    bound = ui.bound("threshold", min(mixtures.threshold, top), lambda value: state.update({key: value}))
     with st.container(horizontal=True, vertical_alignment="center"):
         label = f"A call needs a {'probability' if by.score_kind == 'probability' else 'margin'} of"
         st.slider(
@@ -32,9 +32,8 @@ def show_mixtures(cohort: Cohort, by: Grouping, mixtures: Mixtures) -> None:
             0.0,
             top,
             step=top / 100,
-            key="threshold",
             width=420,
-            on_change=lambda: state.update({key: state["threshold"]}),
+            **bound,
         )
         st.button("Back to the method's own", disabled=key not in state, on_click=state.pop, args=(key, None))
     scores = by.scores.reindex(cohort.samples.index).dropna()

@@ -100,6 +100,7 @@ def _offer_saving(cohort: Cohort, chosen: pd.Index) -> None:
                 reference="Others",
                 from_expression=True,
                 method=method,
+                provenance={"by hand": True},
             )
             ui.save_grouping(saved, choose=False)
             st.success(ui.text(f"Saved. Choose {saved.name} under Compare on any page."))

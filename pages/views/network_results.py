@@ -29,12 +29,12 @@ def show_graph(network: SubtypeNetwork) -> None:
         if max(ends) < len(nodes):
             members = pd.concat([labels[nodes["system"][i]] == nodes["subtype"][i] for i in ends], axis=1)
             overlap = f", of the {members.any(axis=1).sum():,} in either" * (len(ends) > 1)
-            st.markdown(
-                "**" + ui.text(f"{' and '.join(names[ends])}: {members.all(axis=1).sum():,} samples{overlap}") + "**"
-            )
+            said = f"{' and '.join(names[ends])}: {members.all(axis=1).sum():,} samples{overlap}"
+            st.markdown(f"**{ui.text(said)}**")
             ui.show_table(
                 labels[members.all(axis=1)].assign(consensus=network.consensus.labels),
                 name="Samples of the selection",
+                caption=f"{said}.",
                 source=network,
             )
 

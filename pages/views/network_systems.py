@@ -20,6 +20,7 @@ def pick_labels(cohort: Cohort) -> pd.DataFrame:
     whole, store = ui.cohort_in_force(), ui.choices()
     tissue = ui.remember(suggest_method, whole).method and tissue_in_force()
     methods = [key for key, method in METHODS.items() if method.tissue == tissue]
+    added = []
     with st.container(horizontal=True, vertical_alignment="bottom"):
         place = st.container()
         with st.popover("Add your own labels", icon=":material/add:"):
@@ -28,7 +29,7 @@ def pick_labels(cohort: Cohort) -> pd.DataFrame:
             ):
                 for grouping in ui.attempt(uploaded_systems, whole, file) or ():
                     ui.save_grouping(grouping, choose=False)
-                    store["systems"] = [*store.get("systems", []), grouping.name]
+                    added.append(grouping.name)
     titles = {METHODS[key].title for key in methods} | {n for n in ui.groupings() if n.startswith("Network consensus")}
     columns = [
         n
@@ -37,6 +38,8 @@ def pick_labels(cohort: Cohort) -> pd.DataFrame:
     ]
     published = [key for key in (*DEFAULT_SYSTEMS, *_OVARIAN) if key in methods]
     default = stored if len(stored := list(ui.remember(stored_calls, whole))) > 2 else published or columns[:6]
+    if added:
+        store["systems"] = [*store.get("systems", default), *added]
     with place:
         chosen = ui.pick_several(
             "Classification systems",

@@ -116,10 +116,10 @@ def show_project() -> None:
             except InputError as refusal:
                 st.error(ui.text(refusal), icon=":material/error:")
         if "opened" in st.session_state:
-            if held.cohorts:
+            if in_use := bool(held.cohorts or held.pins or held.models):
                 st.warning("Opening it replaces what is loaded now. Save that first if you need it.")
                 st.button("Keep what is loaded", on_click=st.session_state.pop, args=("opened", None))
-            if not held.cohorts or st.button("Open it anyway", type="primary"):
+            if not in_use or st.button("Open it anyway", type="primary"):
                 replace_project(st.session_state.pop("opened"))
                 st.toast("The project is open.")
                 st.rerun()

@@ -52,35 +52,29 @@ def show_slides(pins: list[Pin]) -> None:
 def show_list(pins: list[Pin]) -> None:
     """Edits apply to the project's own pins. The standard story becomes them at the first edit."""
 
-    def change(position: int, *, step: int = 0, remove: bool = False, **fields: str) -> None:
-        held = ui.project().pins
-        held[:] = pins
-        pin = replace(held.pop(position), **{name: st.session_state[key] for name, key in fields.items()})
-        if not remove:
-            held.insert(position + step, pin)
+    keys = [{part: f"{part} of pin {position}" for part in ("title", "caption")} for position in range(len(pins))]
+    moves: list[tuple[int, int | None]] = []
 
-    for position, pin in enumerate(pins):
-        title, caption = (f"{part} of pin {position}" for part in ("title", "caption"))
-        st.session_state.update({title: pin.title, caption: pin.caption})
+    def change(*move: tuple[int, int | None]) -> None:
+        """Typing and a click can arrive together, in either order. A move to None removes the pin."""
+        moves.extend(move)
+        edited = [
+            replace(pin, **{part: st.session_state[key] for part, key in own.items()})
+            for pin, own in zip(pins, keys, strict=True)
+        ]
+        for source, target in moves[:1]:
+            pin = edited.pop(source)
+            if target is not None:
+                edited.insert(target, pin)
+        ui.project().pins[:] = edited
+
+    for position, (pin, own) in enumerate(zip(pins, keys, strict=True)):
+        st.session_state.update({key: getattr(pin, part) for part, key in own.items()})
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.text_input("Title", key=title, width=260, on_change=change, args=(position,), kwargs={"title": title})
-            st.text_area(
-                "Caption", key=caption, height=80, on_change=change, args=(position,), kwargs={"caption": caption}
-            )
-            st.button(
-                "Up",
-                key=f"up {position}",
-                disabled=not position,
-                on_click=change,
-                args=(position,),
-                kwargs={"step": -1},
-            )
-            st.button(
-                "Down",
-                key=f"down {position}",
-                disabled=position == len(pins) - 1,
-                on_click=change,
-                args=(position,),
-                kwargs={"step": 1},
-            )
-            st.button("Remove", key=f"remove {position}", on_click=change, args=(position,), kwargs={"remove": True})
+            st.text_input("Title", key=own["title"], width=260, on_change=change)
+            st.text_area("Caption", key=own["caption"], height=80, on_change=change)
+            for label, target in (("Up", position - 1), ("Down", position + 1), ("Remove", None)):
+                beyond = target in (-1, len(pins))
+                st.button(
+                    label, key=f"{label} {position}", disabled=beyond, on_click=change, args=((position, target),)
+                )

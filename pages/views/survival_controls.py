@@ -8,7 +8,7 @@ from engine.cohort import Cohort
 from engine.compare.follow_up import Rules, involves_relapse, offered_endpoints
 from engine.compare.gene_sets import as_sets
 from engine.compare.splits import split_by_gene, split_by_set
-from engine.grouping import Grouping
+from engine.grouping import Grouping, everyone
 from pages import common as ui
 
 GROUPS, GENE, GENE_SET = "Groups", "A gene", "A gene set"
@@ -36,7 +36,8 @@ def _pick_split(cohort: Cohort, kind: str) -> Grouping:
             "Gene set", list(ui.remember(as_sets, sets).names), ui.choices(), "survival set", width=300
         )
         return ui.remember(split_by_set, cohort, sets, name)
-    return ui.pick_grouping(cohort)
+    ui.ensure_subtypes()
+    return ui.pick_grouping(cohort) if ui.grouping_names(cohort) else ui.remember(everyone, cohort)
 
 
 def ask(cohort: Cohort) -> Question:
@@ -50,13 +51,14 @@ def ask(cohort: Cohort) -> Question:
         by = _pick_split(cohort, kind)
         with st.popover("Settings", icon=":material/tune:"):
             levels = list(by.of(cohort).cat.categories)
-            reference = st.selectbox(
+            reference = ui.pick_stored(
                 "Reference group",
-                levels,
-                None,
-                placeholder=by.reference or "The first of a useful size",
-                key=f"reference {by.name}",
-                **ui.KEEP,
+                ["", *levels],
+                ui.choices(),
+                f"reference {by.name}",
+                shown=lambda level: (
+                    level or (f"The usual ({by.reference})" if by.reference else "The first of a useful size")
+                ),
             )
             horizon = ui.stored(ui.choices(), "horizon", None)
             months = st.number_input("Horizon, in months", 1, 600, None, 12, placeholder="All follow-up", **horizon)
@@ -84,7 +86,7 @@ def ask(cohort: Cohort) -> Question:
     rules = Rules(
         guinney=guinney, censor_at=months if censors else None, strata=None if strata == _NO_STRATA else strata
     )
-    return Question(cohort, by, endpoint, rules, reference, months)
+    return Question(cohort, by, endpoint, rules, reference or None, months)
 
 
 def _guinney_switch(label: str) -> bool:

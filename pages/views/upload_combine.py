@@ -89,17 +89,24 @@ def _map_columns(cohorts: list[Cohort]) -> align.Alignment:
     return align.Alignment(columns=columns, levels=levels, units=units, endpoints=endpoints)
 
 
+def _lasting_editor(table: pd.DataFrame, *, key: str, **options: Any) -> pd.DataFrame:
+    """Streamlit forgets an editor's changes when it leaves the screen, so it comes back with its last table."""
+    kept = st.session_state.setdefault("mappings", {}).setdefault(key, {"edited": table})
+    if key not in st.session_state:
+        kept["shown"] = kept["edited"].reset_index(drop=True)
+    kept["edited"] = st.data_editor(kept["shown"], hide_index=True, placeholder="", key=key, **options)
+    return kept["edited"]
+
+
 def _edit_by_cohort(
     table: pd.DataFrame, offered: dict[str, tuple[str, ...]], key: str, *, grows: bool = False
 ) -> pd.DataFrame:
     title = str(table.index.name)
-    edited = st.data_editor(
+    edited = _lasting_editor(
         table.reset_index(),
         column_config={name: st.column_config.SelectboxColumn(options=own) for name, own in offered.items()},
         disabled=[] if grows else [title],
         num_rows="dynamic" if grows else "fixed",
-        hide_index=True,
-        placeholder="",
         key=key,
     )
     return edited.dropna(subset=title).drop_duplicates(title).set_index(title)
@@ -109,7 +116,7 @@ def _edit_last(table: pd.DataFrame, key: str) -> pd.DataFrame:
     if table.empty:
         st.caption("These cohorts share no such column.")
         return table
-    return st.data_editor(table, disabled=list(table.columns[:-1]), hide_index=True, placeholder="", key=key)
+    return _lasting_editor(table, disabled=list(table.columns[:-1]), key=key)
 
 
 def _show_overlap(cohorts: list[Cohort]) -> bool:

@@ -59,7 +59,7 @@ def _adopt(draft: Draft, old: Cohort | None, name: str = "") -> None:
     if draft.base is None or draft.memory:
         notes = [note for note in clinical.cohort.notes if measured is None or note not in measured.notes]
         ui.choices()["sheets"] = remembering(draft.memory, sheets, notes, draft.choices)
-    for other in ui.project().cohorts.values() if old is not None else ():
+    for other in ui.project().cohorts.values() if old is not None and old.name == name else ():
         if any(source.name == name for source in other.sources):
             st.toast(ui.text(f"{other.name} still holds {name} as it was. Combine them again."), duration="long")
 
