@@ -47,7 +47,7 @@ class Grouping(Result):
     from_expression: bool = False
     """Whether the groups were drawn from the cohort's own matrix, so that tests on it only describe."""
     shaped_by: frozenset[str] = frozenset()
-    """Patients whose outcomes shaped or selected the groups: no survival test on them is evidence."""
+    """Every name of the patients whose outcomes shaped or selected the groups. No test on them is evidence."""
     provenance: Mapping[str, Any] = field(default_factory=dict)
     """Plain values that say how it was made, such as the method, its checksum and the seed."""
 

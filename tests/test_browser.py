@@ -164,6 +164,11 @@ def test_an_ambiguous_status_is_asked_about(app):
     app.keyboard.press("Tab")
     press(app, "Apply")
     sees(app, "10 events in 40 samples")
+    resume(app, os.environ["SUBTYPE_EXPLORER_HOME"], lambda saved: any(c.endpoints for c in saved.cohorts.values()))
+    drop(app, SHEET_BOX, "ages.csv", sheet[["patient"]].assign(age=60).to_csv(index=False))
+    sees(app, "Matched 40 of 40")
+    sees(app, "10 events in 40 samples")
+    expect(app.get_by_role("button", name="Change")).to_have_count(2)
 
 
 def test_a_page_can_be_the_first_address_and_visitors_are_kept_apart(browser, serve):

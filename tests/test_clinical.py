@@ -198,6 +198,7 @@ def test_a_flag_that_could_belong_to_either_time_is_asked_about():
         "Sample,DFS months,Status,OS months,Status",
         ",Disease-free survival,,Overall survival,\nSample,Months,Event,Months,Event",
         "Sample,Disease-free survival,,Overall survival,\n,Months,Event,Months,Event",
+        ",Disease-free survival,,Overall survival,\nSample,Time in months,Event,Months,Dead",
         "Colon study,,,,\nSample,DFS,,OS,\n,Months,Event,Months,Event",
     ],
 )
@@ -335,7 +336,7 @@ def numbered_sheet(counter, names):
     return attach_clinical(named(*"123456"), [sheet])
 
 
-@pytest.mark.parametrize("headings", [("", "Sample"), ("ID", "Sample"), ("No.", "Study ID"), ("", "Patient")])
+@pytest.mark.parametrize("headings", [("", "Sample"), ("ID", "Sample"), ("No.", "Sample ID")])
 def test_row_numbers_are_not_taken_for_numbered_samples(headings):
     assert_survival(numbered_sheet(*headings))
 
@@ -362,9 +363,31 @@ def test_a_title_is_not_taken_for_a_merged_heading(title, tmp_path):
     assert_survival(engine.load_cohort(clinical=tmp_path / "sheet.csv"))
 
 
-def test_two_numberings_that_disagree_are_refused():
-    with pytest.raises(InputError, match="ID and Patient each hold those numbers"):
-        numbered_sheet("ID", "Patient")
+@pytest.mark.parametrize("headings", [("ID", "Patient"), ("No.", "Study ID"), ("", "Patient")])
+def test_two_numberings_that_disagree_are_refused(headings):
+    with pytest.raises(InputError, match="each hold those numbers"):
+        numbered_sheet(*headings)
+
+
+def test_a_further_sheet_leaves_a_settled_endpoint_as_it_is():
+    cohort = read({"OS time": np.multiply(MONTHS, 30.4375), "OS status": coded(0, 1)}, OS={"event": 0})
+    assert_survival(attach_clinical(cohort, [pd.DataFrame({"sample": NAMES, "age": range(6)})]))
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"RFS status": ["Relapse", "No relapse"] * 10 + ["Dead"]},
+        {"RFS event (0=censored, 1=relapse, 2=death)": [0, 1] * 10 + [2]},
+    ],
+)
+def test_a_few_deaths_in_a_relapse_status_are_asked_about(columns):
+    sheet = pd.DataFrame({"sample": [f"S{i}" for i in range(21)], "RFS months": 10.5, **columns})
+    assert attach_clinical(None, [sheet]).endpoints == ()
+
+
+def test_a_status_that_tells_the_cause_serves_the_only_time():
+    assert_survival(read({"DSS months": MONTHS, "Status": coded("Dead of disease", "Dead of other cause")}), "DSS")
 
 
 @pytest.mark.parametrize("name", ["Pat ID", "PID", "MRN", "USUBJID", "patient id:ch1"])

@@ -131,7 +131,7 @@ def test_training_patients_are_known_again_in_a_combined_cohort():
     values = example.values.dropna().iloc[::12, :240].set_axis([f"S{i}" for i in range(240)], axis=1)
     sheet = example.samples[:240].filter(regex="^(OS|RFS)_").set_axis(values.columns)
     sheet = sheet.assign(
-        patient=[f"P{i}" for i in range(240)], RFS_event=sheet["RFS_event"].where(np.arange(240) % 2 == 0)
+        patient=[f"P{i % 140}" for i in range(240)], RFS_event=sheet["RFS_event"].where(np.arange(240) % 2 == 0)
     )
     first, second = (
         engine.load_cohort(values.iloc[:, part], clinical=sheet[part], name=name)
@@ -144,5 +144,6 @@ def test_training_patients_are_known_again_in_a_combined_cohort():
         model = build_risk_score(built_on, found.grouping, found.clusters.values.index, "RFS").model
         evidence = score_evidence(tested_on, apply_risk_score(tested_on, model, rescale=True), "OS")
         for tested in (evidence.table, engine.compare_survival(tested_on, found.grouping).patients.table):
-            assert len(tested) > 40
             assert screened.isdisjoint(tested.index)
+        labelled = found.grouping.of(tested_on).notna() & tested_on.samples["OS_event"].notna()
+        assert set(tested.index) == set(labelled.index[labelled]) - screened

@@ -119,6 +119,11 @@ def test_a_list_of_drug_responses_with_a_further_column_and_a_bound(cohort):
     assert values.T.to_dict("list") == {"5-FU": [10, 2, 3], "SN-38": [4, 5, 6]}
 
 
+def test_a_row_that_says_no_mutation_leaves_a_variant_list_one(cohort):
+    table = pd.DataFrame({"sample": TUMOURS, "gene": ["APC", "KRAS", "KRAS"], "effect": ["Missense", "Missense", "WT"]})
+    assert only_layer(attach_layer(cohort, table)).values.T.to_dict("list") == {"APC": [1, 0, 0], "KRAS": [0, 1, 0]}
+
+
 def test_row_numbers_are_no_genes(cohort):
     table = pd.DataFrame({"": ["1", "2"], "Hugo_Symbol": ["APC", "MYC"], **{name: [-1, 2] for name in TUMOURS}})
     assert list(only_layer(attach_layer(cohort, table)).values.index) == ["APC", "MYC"]
@@ -128,6 +133,7 @@ def test_row_numbers_are_no_genes(cohort):
     ("column", "cells"),
     [
         ("Chemotherapy (1=no, 2=yes)", [1, 2, 2]),
+        ("Chemotherapy (0=none, 1=adjuvant)", [0, 1, 1]),
         ("chemo cycles", [0, 1, 6]),
         ("adjuvant", ["No", "Yes", "FOLFOX"]),
         ("adj_ctx", ["N", "Y", "Y"]),

@@ -115,6 +115,12 @@ def test_a_loss_is_reported_where_it_is_lost(open_page):
     assert "SMAD4 lost most in CMS2" in app.main.subheader[0].value
 
 
+def test_a_filter_that_no_longer_fits_its_column_is_dropped(open_page):
+    app = keep_only(open_page("survival", small()), age=["61"])
+    assert not app.exception
+    assert "70 samples" in app.sidebar.caption[0].value
+
+
 def test_combining_two_of_three_cohorts_shows_the_result(open_page):
     thirds = [replace(small().subset(small().samples.index[i::3]), name=f"Third {i}") for i in range(3)]
     app = open_page("upload", *thirds, state={"upload view": "Combine cohorts"})

@@ -9,7 +9,7 @@ from ..cohort import ENDPOINTS, Cohort
 from ..errors import InputError
 from ..grouping import Grouping
 from ..prepare.endpoints import require_endpoint
-from ..prepare.patient_names import bare_name, is_among
+from ..prepare.patient_names import is_among, usual_name
 from ..prepare.specimens import is_later_tumour
 from ..result import counted
 
@@ -158,7 +158,7 @@ def is_shaper(cohort: Cohort, by: Grouping, patients: FollowUp) -> pd.Series:
     rows = patients.table.index
     if not by.shaped_by:
         return pd.Series(False, rows)
-    return is_among(cohort, map(bare_name, by.shaped_by))[rows] | rows.isin(list(by.shaped_by))
+    return is_among(cohort, map(usual_name, by.shaped_by))[rows]
 
 
 def without_shapers(cohort: Cohort, by: Grouping, patients: FollowUp) -> FollowUp:

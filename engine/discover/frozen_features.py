@@ -10,7 +10,7 @@ from ..cohort import Cohort
 from ..errors import InputError
 from ..model import Model
 from ..prepare.methylation_probes import probe_ids
-from ..prepare.patient_names import bare_name, is_among, patients_of
+from ..prepare.patient_names import is_among, patients_of, usual_name
 from ..result import counted, listed
 from .cluster_features import feature_names, feature_noun
 
@@ -21,7 +21,7 @@ def patient_marks(patients: Iterable[str]) -> np.ndarray:
 
 
 def _mark(name: str) -> str:
-    return hashlib.sha256(bare_name(name).encode()).hexdigest()[:16]
+    return hashlib.sha256(usual_name(name).encode()).hexdigest()[:16]
 
 
 def patients_seen(cohort: Cohort, model: Model) -> frozenset[str]:

@@ -12,10 +12,10 @@ from ..project import unused_name
 from ..result import counted, listed
 from . import specimens
 from .cells import as_text, finite, typed
-from .endpoint_columns import Candidates, candidates
+from .endpoint_columns import Candidates, candidates, pair_columns
 from .endpoints import Endpoint, read_endpoints
-from .headings import OTHER_ENDPOINT, names_patients, names_samples
-from .joining import Join, join_sheets
+from .headings import OTHER_ENDPOINT, heading, names_patients, names_samples
+from .joining import Join, join_sheets, with_row_names
 from .stage import as_stage, stage_column
 
 Choices = Mapping[str, Any]
@@ -75,7 +75,9 @@ def read_clinical(cohort: Cohort | None, sheets: Sequence[pd.DataFrame], *, choi
         "patient": specimens.patients(table, columns["patient_column"]),
         "tissue": specimens.tissues(table, columns["tissue_column"]),
     }
-    endpoints = read_endpoints(table, found, choices, derived["tissue"].eq("normal"))
+    endpoints = read_endpoints(
+        table, found, {**_untouched(cohort, sheets, found), **choices}, derived["tissue"].eq("normal")
+    )
     if columns["stage_column"]:
         derived["stage"] = as_stage(table[columns["stage_column"]])
     for name, endpoint in endpoints.items():
@@ -108,15 +110,16 @@ def read_clinical(cohort: Cohort | None, sheets: Sequence[pd.DataFrame], *, choi
     return Clinical(cohort=attached, table=table, joins=tuple(joins), columns=columns, endpoints=endpoints)
 
 
-def without_columns(cohort: Cohort, columns: set[str], *, keep: set[str]) -> Cohort:
-    """The cohort less a sheet's columns and all that is derived from sheets, but with the other sheets' columns."""
-    gone = (columns | _DERIVED) - (keep - columns)
-    gone |= {form.format(name) for name in columns for form in ("{} as uploaded", "earlier {}")}
-    return replace(
-        cohort,
-        samples=cohort.samples.drop(columns=list(gone), errors="ignore"),
-        outcome_columns=tuple(name for name in cohort.outcome_columns if name not in gone),
-    )
+def _untouched(cohort: Cohort | None, sheets: Sequence[pd.DataFrame], found: Candidates) -> Choices:
+    """Endpoints that no new sheet speaks of stay as they are, since the answers that settled them are not at hand."""
+    new = {name for sheet in sheets for name in with_row_names(sheet.head(0))}
+    spoken_of = {heading(name).endpoint for name in new}
+    spoken_of |= {name for name, columns in pair_columns(found).items() if new.intersection(columns.names)}
+    return {
+        name: {"time": f"{name}_months", "status": f"{name}_event", "unit": "months"}
+        for name in (cohort.endpoints if cohort else ())
+        if name not in spoken_of
+    }
 
 
 def _typed_columns(

@@ -59,8 +59,6 @@ def candidates(table: pd.DataFrame) -> Candidates:
         elif (about.says_status or not about.says_time) and looks_like_status(table[name]):
             if not about.endpoint and as_text(table[name]).str.contains("(?i)relaps|recur").any():
                 about = replace(about, endpoint="RFS")
-            elif not about.endpoint and about.says_status and tells_of_death(table[name]):
-                about = replace(about, endpoint="OS")
             if about.endpoint or about.says_status:
                 found.statuses[name] = about
         elif numeric and about.says_status and not about.says_time:
@@ -70,8 +68,18 @@ def candidates(table: pd.DataFrame) -> Candidates:
             found.durations[name] = about
         elif about.endpoint and about.says_status and table[name].nunique() <= 12:
             found.statuses[name] = about
+    _give_deaths_to_os(found, table)
     _share_out_plain_statuses(found, list(headings))
     return found
+
+
+def _give_deaths_to_os(found: Candidates, table: pd.DataFrame) -> None:
+    """A 'Status' of dead and alive is overall survival's. One that also tells of disease is so if OS has a time."""
+    timed = any(about.endpoint in (None, "OS") for about in (found.durations | found.dates).values())
+    for name, about in found.statuses.items():
+        of_disease = as_text(table[name]).str.contains("(?i)disease|cancer|tumou?r").any()
+        if not about.endpoint and tells_of_death(table[name]) and (timed or not of_disease):
+            found.statuses[name] = replace(about, endpoint="OS")
 
 
 def _share_out_plain_statuses(found: Candidates, order: list[str]) -> None:

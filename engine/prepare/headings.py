@@ -104,11 +104,6 @@ def names_patients(name: str) -> bool:
     return re.fullmatch(rf"{_PATIENT} ?({_ID})?|pid|mrn", words(name)) is not None
 
 
-def names_rows(name: str) -> bool:
-    """Whether a column may be no more than a count of the rows."""
-    return words(name) in ("", "no", "nr", "n", "x", "row", "row number", "index", "unnamed 0", "s no", "serial")
-
-
 def names_anything(name: str) -> bool:
     """Whether a heading ends as 'Study ID' and 'Tube no' do."""
     return re.search(rf"\b({_ID})$", words(name)) is not None

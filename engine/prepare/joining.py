@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..project import unused_name
 from ..result import counted, listed
 from .cells import as_numbers, as_text
-from .headings import heading, names_anything, names_patients, names_rows, names_samples, words
+from .headings import heading, names_anything, names_patients, names_samples, words
 from .matching import CLOSENESS, EXACT, match_names
 from .status import event_values, status_text
 
@@ -148,8 +148,7 @@ def _without_rival_numbers(names: pd.Index, sheet: pd.DataFrame, columns: list[s
         return columns
     found = {name: len(match_names(names, as_text(sheet[name]).dropna())) for name in numbered}
     rivals = [name for name in numbered if found[name] > max(found.values()) / 2]
-    ranks = {name: (names_samples(name) and words(name) != "id", not names_rows(name)) for name in rivals}
-    best = [name for name in rivals if ranks[name] == max(ranks.values())]
+    best = [name for name in rivals if names_samples(name) and words(name) != "id"] or rivals
     if len({tuple(as_numbers(sheet[name]).fillna(-1)) for name in best}) > 1:
         raise InputError(
             f"The samples are numbered, and the sheet's columns {listed(best)} each hold those numbers, in different "

@@ -20,6 +20,8 @@ KINDS: tuple[LayerKind, ...] = get_args(LayerKind)
 
 _GENE = r"hugo symbol|gene( symbol| name)?|symbol|gene ref gene"
 _EFFECT = r"variant classification|mutation type|effect|consequence|exonic func( ref gene)?"
+_CALL = r"(mutation |variant )?(status|call|result|value)|mutations?|mutated|genotype"
+_FEATURE = rf"{_GENE}|(drug|compound|agent|treatment|protein|feature)( name)?"
 _SILENT = (
     r"silent|synonymous( variant)?|intron\w*|igr|intergenic|utr|flank|rna|linc ?rna|upstream|downstream|targeted region"
     r"|non coding"
@@ -57,11 +59,7 @@ def attach_layer(cohort: Cohort, table: pd.DataFrame, *, kind: LayerKind | None 
     column, matches = _find_samples(cohort, table)
     gene = _column(table, _GENE)
     totals = None
-    if column and gene and kind in (None, "mutation") and (call := _call_column(table, column, gene, kind)):
-        kind = "mutation"
-        values = _altered(table[call]).groupby([as_text(table[gene]), as_text(table[column])]).max().unstack()
-        values = values.reindex(columns=matches.unique())
-    elif column and gene and kind in (None, "mutation") and (is_variant_list(table) or kind == "mutation"):
+    if column and gene and kind in (None, "mutation") and (is_variant_list(table) or kind == "mutation"):
         kind = "mutation"
         values, totals = _from_variants(table, column, gene)
         totals = totals[matches].set_axis(matches.index)
@@ -121,17 +119,12 @@ def _find_samples(cohort: Cohort, table: pd.DataFrame) -> tuple[str | None, pd.S
     return best
 
 
-def _call_column(table: pd.DataFrame, column: str, gene: str, kind: LayerKind | None) -> str | None:
-    """In a short list of the genes tested, wild type too, the column that says which."""
-    others = list(table.columns.drop([column, gene])) if table.shape[1] <= 8 else []
-    for name in others:
-        cells = as_text(table[name]).dropna().str.lower()
-        flags = kind and len(others) == 1 and cells.str.fullmatch(_WILD_TYPE).any()
-        if flags or (
-            cells.str.fullmatch(_WILD_WORDS).any() and (kind or name == _column(table, _EFFECT) or len(others) == 1)
-        ):
-            return name
-    return None
+def _call_column(table: pd.DataFrame, column: str, gene: str) -> str | None:
+    """In a list of the genes tested, wild type too, the column that says which."""
+    others = list(table.columns.drop([column, gene]))
+    if len(others) == 1 and as_text(table[others[0]]).str.lower().str.fullmatch(_WILD_WORDS).any():
+        return others[0]
+    return _column(table, _CALL)
 
 
 def _measured(cells: pd.Series) -> pd.Series:
@@ -143,7 +136,7 @@ def _measured(cells: pd.Series) -> pd.Series:
 
 def _from_variants(table: pd.DataFrame, column: str, gene: str) -> tuple[pd.DataFrame, pd.Series]:
     """A sample with any row was sequenced; only variants that are not silent count as altering a gene."""
-    variants = pd.DataFrame({"sample": as_text(table[column]), "gene": as_text(table[gene])})
+    variants = pd.DataFrame({"sample": as_text(table[column]), "gene": as_text(table[gene]), "altered": 1.0})
     sequenced = variants["sample"].dropna().unique()
     if effect := _column(table, _EFFECT):
         silent = [
@@ -151,11 +144,12 @@ def _from_variants(table: pd.DataFrame, column: str, gene: str) -> tuple[pd.Data
             for cell in table[effect].dropna().unique()
             if says(_SILENT, words(str(cell))) and not says(_NOT_SILENT, words(str(cell)))
         ]
-        variants = variants[~table[effect].isin(silent)]
-    totals = variants["sample"].value_counts().reindex(sequenced, fill_value=0).astype(float)
-    altered = variants.dropna().drop_duplicates().assign(altered=np.float32(1))
-    values = altered.pivot(index="gene", columns="sample", values="altered")
-    return values.reindex(columns=sequenced).fillna(0), totals
+        variants = variants.assign(altered=_altered(table[effect]).fillna(1))[~table[effect].isin(silent)]
+    elif call := _call_column(table, column, gene):
+        variants["altered"] = _altered(table[call])
+    totals = variants.groupby("sample")["altered"].sum().reindex(sequenced, fill_value=0)
+    values = variants.groupby(["gene", "sample"])["altered"].max().unstack(fill_value=0)
+    return values.reindex(columns=sequenced, fill_value=0), totals
 
 
 def _features_by_samples(table: pd.DataFrame, column: str | None, ids: list[str]) -> pd.DataFrame:
@@ -171,7 +165,10 @@ def _features_by_samples(table: pd.DataFrame, column: str | None, ids: list[str]
         return rest.set_axis(names)[~names.duplicated().to_numpy()].loc[ids].T
     numeric = [name for name in rest if _measured(rest[name]).count() > len(rest) / 2]
     # What is measured differs between one sample's rows; its tissue or subtype does not.
-    feature = max(rest.columns.drop(numeric), key=lambda name: rest[name].groupby(names).nunique().sum(), default=None)
+    feature = _column(rest, _FEATURE) or max(
+        rest.columns.drop(numeric), key=lambda name: rest[name].groupby(names).nunique().sum(), default=None
+    )
+    numeric = [name for name in numeric if name != feature]
     if feature is None or not numeric:
         raise InputError(
             "This table has several rows a sample. For mutations, choose that kind of data; otherwise it needs "

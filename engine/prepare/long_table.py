@@ -10,7 +10,7 @@ from .headings import names_patients, names_samples, says, words
 from .layout import GENE_HEADING
 
 _MOST_COLUMNS = 8
-_VALUES = ("counts?|reads", r"tpm|[fr]pkm|cpm|value|expr\w*")
+_VALUES = ("^(raw |read |expected )?counts?$|^reads$", r"tpm|[fr]pkm|cpm|value|expr\w*")
 
 
 def widened(table: Table) -> Table:
@@ -25,7 +25,8 @@ def widened(table: Table) -> Table:
     if not (genes and samples and numbers) or "variant classification" in map(words, header):
         return table
     gene, sample = genes[0], samples[0]
-    if min(len({row[i] for row in top}) for i in (gene, sample)) > len(top) / 2:
+    top = [row for row in top if row[gene][:1].isalnum() and row[gene] != "NA"]  # control probes have no gene
+    if not top or min(len({row[i] for row in top}) for i in (gene, sample)) > len(top) / 2:
         return table
     named = [i for pattern in _VALUES for i in numbers if says(pattern, words(header[i]))]
     if not named and len(numbers) > 1:

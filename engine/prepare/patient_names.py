@@ -8,24 +8,24 @@ from ..cohort import Cohort
 from .matching import barcode
 
 
-def bare_name(name: str) -> str:
-    """Without the cohort's name that combining puts first, and a TCGA barcode as its patient's."""
-    name = name.rpartition(": ")[2]
+def usual_name(name: str) -> str:
+    """A TCGA barcode as its patient's; any other name as it is."""
     return code.patient if (code := barcode(name)) else name
 
 
 def _names(cohort: Cohort) -> pd.DataFrame:
-    """By sample, its patient here and in the cohort that it came from."""
-    own = pd.concat([source.patients for source in cohort.sources or (cohort,)])
-    return pd.DataFrame({"here": cohort.patients, "own": own.reindex(cohort.samples.index).fillna(cohort.patients)})
+    """By sample: its own name, its patient's, and the one that combining gives them, such as 'Oslo: P1'."""
+    in_full = pd.concat([f"{source.name}: " + source.patients for source in cohort.sources or (cohort,)])
+    names = cohort.samples.index
+    return pd.DataFrame({"sample": names, "patient": cohort.patients, "in full": in_full.reindex(names)}, names)
 
 
 def patients_of(cohort: Cohort, samples: Iterable[str]) -> frozenset[str]:
     """Every name that these samples' patients go by."""
-    names = _names(cohort)
-    return frozenset(names[names["here"].isin(cohort.patients[list(samples)])].to_numpy().ravel())
+    return frozenset(_names(cohort)[cohort.patients.isin(cohort.patients[list(samples)])].stack().dropna())
 
 
-def is_among(cohort: Cohort, known: Iterable[str], mark: Callable[[str], str] = bare_name) -> pd.Series:
+def is_among(cohort: Cohort, known: Iterable[str], mark: Callable[[str], str] = usual_name) -> pd.Series:
     """By sample, whether its patient is one of `known`, which are compared as `mark` writes them."""
-    return _names(cohort).map(mark).isin(set(known)).any(axis=1).groupby(cohort.patients).transform("any")
+    marks = _names(cohort).map(mark, na_action="ignore")
+    return marks.isin(set(known)).any(axis=1).groupby(cohort.patients).transform("any")

@@ -8,7 +8,9 @@ from .cells import NO_NUMBER, as_numbers, as_text
 from .headings import says, words
 
 _YES, _NO = ("1", "yes", "y", "true", "t"), ("0", "no", "n", "false", "f")
-_IN_A_KEY = dict.fromkeys(["present", "positive", "failure"], "yes") | dict.fromkeys(["absent", "negative"], "no")
+_IN_A_KEY = dict.fromkeys(["present", "positive", "failure", "treated"], "yes") | dict.fromkeys(
+    ["absent", "negative", "none", "untreated"], "no"
+)
 _NOT = r"(no|non|not|never|without|free (of|from)|negative for) ?((evidence|signs?|of|for|any|known|further) )*"
 _DISEASE = r"(recur\w*|relaps\w*|progress\w*|disease|tumou?r|cancer)"
 _NO_DISEASE = rf"ned|{_NOT}{_DISEASE}( (or )?{_DISEASE})*|{_DISEASE} ?free"
@@ -63,6 +65,12 @@ def event_values(column: pd.Series, endpoint: str) -> dict[str, bool] | None:
         flags = _flags(words(name), {value.lower() for value in shares.index})
     meanings = {value: flags.get(value.lower(), _word(value, endpoint)) for value in shares.index}
     settled = {value: meaning for value, meaning in meanings.items() if meaning is not None}
+    # Leaving out patients for how they fared would bend the curve.
+    if any(
+        says(_DEATH, value.lower()) or re.search(rf"\b{re.escape(value)} ?[=:]", name)
+        for value in set(meanings) - set(settled)
+    ):
+        return None
     return settled if shares[list(settled)].sum() >= 0.9 else None
 
 

@@ -41,7 +41,7 @@ def drugs_in(text: str) -> frozenset[str]:
 
 def _was_given(name: str, cells: pd.Series) -> pd.Series:
     """Who a column says was treated. Nobody, where it only lists drugs or its codes are not explained."""
-    if (key := legend(name, "OS")) is not None:
+    if key := legend(name, "OS"):
         return cells.map(key).eq(True)
     if (numbers := as_numbers(cells)).count() == cells.count():  # a flag, or a count of cycles
         return (numbers > 0) & ((numbers.eq(0).any() or numbers.max() == 1) and not heading(name).says_time)

@@ -19,7 +19,7 @@ Rows = list[list[str]]
 Scan = Callable[[Callable[[pa.RecordBatch], Any]], list[Any]]
 
 _NUMBER = re.compile(r"'?[-+−]?(\d[\d.,'’\s]*|[.,]\d+)([eE][-+]?\d+)?|[-+]?inf", re.IGNORECASE)
-_SUBHEADING = re.compile(r"(?i)(time|status|event|date|censor(ed)?|days|weeks|months|years)( ?\(.*\))?")
+_SUBHEADING = re.compile(r"(?i)(time( in \w+)?|status|event|date|censor(ed)?|days|weeks|months|years)( ?\(.*\))?")
 _OUTCOME = re.compile(r"(?i)\b(survival|free|os|[dpre]fs|dss|relapse|recurrence|progression|death)\b")
 _SUMMARY_ROW = r"(?i)(grand )?totals?:?|sum|mean|average|median"
 
@@ -130,9 +130,8 @@ def _under_groups(upper: list[str], header: list[str]) -> list[str]:
     uses, group, named = Counter(header), "", []
     for above, own in zip(padded(upper, len(header)), header, strict=True):
         group = above or group
-        if not (own and own != above and (uses[own] > 1 or (_SUBHEADING.fullmatch(own) and _OUTCOME.search(group)))):
-            group = ""
-        named.append(f"{group} {own}".strip())
+        vague = own and own != above and (uses[own] > 1 or (_SUBHEADING.fullmatch(own) and _OUTCOME.search(group)))
+        named.append(f"{group} {own}".strip() if vague else own)
     return named
 
 

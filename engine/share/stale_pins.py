@@ -24,4 +24,9 @@ def after_change(pin: Pin, old: Cohort, new: Cohort | None) -> Pin:
 
 def _extends(new: Cohort, old: Cohort) -> bool:
     """Whether all that `old` holds is in `new`, unchanged."""
-    return new.values.equals(old.values) and new.samples.reindex(columns=old.samples.columns).equals(old.samples)
+    layers = all(name in new.layers and new.layers[name].values.equals(own.values) for name, own in old.layers.items())
+    return (
+        layers
+        and new.values.equals(old.values)
+        and new.samples.reindex(columns=old.samples.columns).equals(old.samples)
+    )

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from engine.cohort import Cohort
-from engine.grouping import Grouping, renamed
+from engine.grouping import Grouping, is_continuous, renamed
 from engine.prepare.filters import filter_samples
 from engine.project import Project, unused_name
 from engine.result import counted, listed
@@ -145,9 +145,16 @@ def filters() -> dict[str, list[Any]]:
     """By grouping or column: the levels kept, or the lowest and highest value kept."""
     cohort = whole_cohort()
     kept = choices().setdefault("filters", {})
-    for name in [name for name in kept if name not in groupings() and name not in getattr(cohort, "samples", ())]:
+    for name in [name for name, rule in kept.items() if not _still_applies(cohort, name, rule)]:
         del kept[name]
     return kept
+
+
+def _still_applies(cohort: Cohort | None, name: str, rule: list[Any]) -> bool:
+    """A corrected sheet may lack the column, or have turned its levels into a quantity."""
+    if cohort is None or name in groupings():
+        return cohort is not None
+    return name in cohort.samples and is_continuous(cohort.tumours.samples[name]) != isinstance(rule[0], str)
 
 
 def filtered(cohort: Cohort) -> Cohort:

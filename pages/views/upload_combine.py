@@ -62,7 +62,7 @@ def show(_: Cohort) -> None:
 
 
 def _map_columns(cohorts: list[Cohort]) -> align.Alignment:
-    key = digest([(cohort.name, list(cohort.samples), cohort.endpoints) for cohort in cohorts])[:12]
+    key = digest([(cohort.name, cohort.samples) for cohort in cohorts])[:12]
     with ui.settings("Check how their endpoints and columns line up"):
         endpoints_tab, columns_tab, levels_tab, units_tab = st.tabs(["Endpoints", "Columns", "Levels", "Units"])
         with endpoints_tab:

@@ -15,7 +15,7 @@ from engine.prepare.load import describe, measure
 from engine.prepare.matrix import Matrix
 from engine.read.files import File
 from pages import common as ui
-from pages.views.upload_memory import Memory, remembering, without_sheets
+from pages.views.upload_memory import before_its_sheets, remembered, sheets_of
 
 _MOST_KEPT_BYTES = 100_000_000
 
@@ -27,8 +27,6 @@ class Draft:
     """The matrix's files, if small enough to keep."""
     base: Cohort | None = None
     """In place of a matrix: a cohort that was opened, not uploaded."""
-    memory: Memory = field(default_factory=dict)
-    """Of the sheets that are already in `base`."""
     sheets: tuple[pd.DataFrame, ...] = ()
     scale: str | None = None
     choices: dict[str, Any] = field(default_factory=dict)
@@ -41,7 +39,11 @@ def _drafts() -> dict[str, Draft]:
 
 
 def draft_of(cohort: Cohort) -> Draft:
-    return _drafts().get(cohort.name) or Draft(base=cohort, memory=ui.choices().get("sheets", {}))
+    if cohort.name not in _drafts() and (memory := ui.choices().get("upload")):
+        base, sheets = before_its_sheets(cohort, memory), sheets_of(memory)
+        clinical = ui.outcome(describe, base, sheets, choices=memory["answers"]).value
+        _drafts()[cohort.name] = Draft(base=base, sheets=sheets, choices=memory["answers"], clinical=clinical)
+    return _drafts().get(cohort.name) or Draft(base=cohort)
 
 
 def _adopt(draft: Draft, old: Cohort | None, name: str = "") -> None:
@@ -56,9 +58,8 @@ def _adopt(draft: Draft, old: Cohort | None, name: str = "") -> None:
         _drafts().pop(old.name, None)
     cohort = ui.add_cohort(replace(cohort, name=name or cohort.name), replacing=None if old is None else old.name)
     _drafts()[cohort.name] = replace(draft, clinical=clinical)
-    if draft.base is None or draft.memory:
-        notes = [note for note in clinical.cohort.notes if measured is None or note not in measured.notes]
-        ui.choices()["sheets"] = remembering(draft.memory, sheets, notes, draft.choices)
+    if draft.base is None or "upload" in ui.choices():
+        ui.choices()["upload"] = remembered(measured, sheets, clinical, draft.choices)
     for other in ui.project().cohorts.values() if old is not None and old.name == name else ():
         if any(source.name == name for source in other.sources):
             st.toast(ui.text(f"{other.name} still holds {name} as it was. Combine them again."), duration="long")
@@ -102,12 +103,7 @@ def receive(matrix_files: list[File], sheet_files: list[File]) -> None:
         try:
             draft = Draft() if current is None else draft_of(current)
             again = {sheet.attrs["name"] for sheet in sheets}  # a corrected file replaces its earlier self
-            if draft.base is not None and not again.isdisjoint(draft.memory.get("columns", ())):
-                base, memory = without_sheets(draft.base, draft.memory, again)
-                draft = replace(
-                    draft, base=base, memory=memory, choices=draft.memory.get("answers", {}) | draft.choices
-                )
-            earlier = [sheet for sheet in draft.sheets if sheet.attrs["name"] not in again]
+            earlier = [sheet for sheet in draft.sheets if sheet.attrs.get("name") not in again]
             _adopt(replace(draft, sheets=(*earlier, *sheets)), current, current.name if current else "")
             st.session_state.pop("waiting sheets", None)
         except InputError:

@@ -12,7 +12,6 @@ from engine.prepare.endpoints import Endpoint
 from engine.prepare.headings import MONTHS_IN
 from engine.prepare.scale import SCALES
 from engine.prepare.status import status_text
-from engine.result import listed
 from pages import common as ui
 from pages.views.upload_state import Draft, draft_of, remove, reread, revise
 
@@ -72,9 +71,6 @@ def show(cohort: Cohort) -> None:
                 "Add",
             ):
                 _edit_endpoint(cohort, draft, st.selectbox("Endpoint", absent, format_func=ENDPOINTS.__getitem__), None)
-    elif any(draft.memory.get("columns", ())):
-        sheets = listed(filter(None, draft.memory["columns"]))
-        st.markdown(ui.text(f"To answer a question on {sheets}, or to change how it was read, drop it again."))
     elif not cohort.endpoints:
         st.markdown("There is no clinical sheet yet. Drop one above to see survival.")
     ui.show_notes(rest)
