@@ -332,33 +332,41 @@ def test_a_shared_server_saves_nothing(browser, serve, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+# It counts only when asked: listing every object while a page runs can upset a tuple that is being built.
 COUNT_COHORTS = """
 import gc, pathlib, threading, time
 
-def count():
+def count(asked=pathlib.Path(__file__).with_name("asked")):
     while True:
-        time.sleep(1)
-        held = sum(type(thing).__name__ in ("Cohort", "Project") for thing in gc.get_objects())
-        with open(pathlib.Path(__file__).with_name("held"), "a") as log:
-            print(held, file=log)
+        time.sleep(0.2)
+        if asked.exists():
+            held = sum(type(thing).__name__ in ("Cohort", "Project") for thing in gc.get_objects())
+            asked.with_name("held").write_text(str(held))
+            asked.unlink()
 
 threading.Thread(target=count, daemon=True).start()
 """
 
 
 def test_the_last_visitors_data_leave_the_servers_memory(browser, serve, files, tmp_path):
+    def held():
+        (tmp_path / "asked").touch()
+        for _ in range(60):
+            time.sleep(1)
+            if not (tmp_path / "asked").exists():
+                break
+        return int((tmp_path / "held").read_text())
+
     (tmp_path / "sitecustomize.py").write_text(COUNT_COHORTS)
     with serve("--server.disconnectedSessionTTL=1", PYTHONPATH=str(tmp_path), SUBTYPE_EXPLORER_SHARED="1") as url:
         with browser.new_context() as context:
+            context.set_default_timeout(60_000)
             page = context.new_page()
             page.goto(url)
             second_cohort(page, files)
             go(page, "Survival")
-        for _ in range(120):
-            time.sleep(1)
-            if not (held := list(map(int, (tmp_path / "held").read_text().split())))[-1]:
-                break
-    assert max(held) > 0 == held[-1]
+            assert held()
+        assert not all(held() for _ in range(120))
 
 
 def test_awkward_names_appear_as_typed(app):
