@@ -10,6 +10,7 @@ import pytest
 import engine
 from engine.prepare.layers import attach_layer
 from engine.prepare.stack import stack_cohorts
+from pages.common.binding import on_change
 from pages.common.navigation import SECTIONS
 
 PAGES = [page for pages in SECTIONS.values() for page in pages]
@@ -100,6 +101,16 @@ def test_a_caption_typed_just_before_a_move_goes_with_its_pin(open_page):
     app.text_area[1].set_value("Mine")
     app.button(key="Up 1").click().run()
     assert (project_of(app).pins[0].title, project_of(app).pins[0].caption) == (title, "Mine")
+
+
+def test_a_change_reported_for_a_widget_that_is_gone_is_ignored(monkeypatch):
+    kept, state = [], {}
+    monkeypatch.setattr("streamlit.session_state", state)
+    changed = on_change("key", "shown", kept.append)
+    for now in ({}, {"key": "shown"}, {"key": "typed"}):
+        state.update(now)
+        changed()
+    assert kept == ["typed"]
 
 
 def test_a_sheet_with_nothing_to_split_by_gives_one_curve(open_page):

@@ -1,6 +1,6 @@
 """What the pages share. Use it as `from pages import common as ui`."""
 
-from .binding import bound, stored
+from .binding import bound, on_change, stored
 from .cache import attempt, outcome, remember
 from .card import show_sample_card
 from .display import picked, show_figure, show_table
@@ -49,6 +49,7 @@ __all__ = [
     "keep_model",
     "named_grouping",
     "offer_model",
+    "on_change",
     "open_example",
     "outcome",
     "page_path",

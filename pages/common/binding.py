@@ -17,7 +17,17 @@ def bound(name: str, value: Any, keep: Callable[[Any], object]) -> dict[str, Any
         versions[name] += 1
     key = f"{name} #{versions[name]}"
     st.session_state[key] = value
-    return {"key": key, "on_change": lambda: keep(st.session_state[key])}
+    return {"key": key, "on_change": on_change(key, value, keep)}
+
+
+def on_change(key: str, shown: Any, keep: Callable[[Any], object]) -> Callable[[], None]:
+    """After an interrupted run Streamlit may report a change to a widget that is gone, or that has not changed."""
+
+    def changed() -> None:
+        if (value := st.session_state.get(key, shown)) != shown:
+            keep(value)
+
+    return changed
 
 
 def stored(store: MutableMapping[str, Any], name: str, default: Any) -> dict[str, Any]:

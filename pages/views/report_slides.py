@@ -58,15 +58,17 @@ def show_list(pins: list[Pin]) -> None:
     def change(*move: tuple[int, int | None]) -> None:
         """Typing and a click can arrive together, in either order. A move to None removes the pin."""
         moves.extend(move)
-        edited = [
-            replace(pin, **{part: st.session_state[key] for part, key in own.items()})
-            for pin, own in zip(pins, keys, strict=True)
-        ]
+        edited = list(pins)
+        for position, own in enumerate(keys):
+            for part, key in own.items():  # a key is gone if the run that drew it was interrupted
+                if key in st.session_state and st.session_state[key] != getattr(pins[position], part):
+                    edited[position] = replace(edited[position], **{part: st.session_state[key]})
         for source, target in moves[:1]:
             pin = edited.pop(source)
             if target is not None:
                 edited.insert(target, pin)
-        ui.project().pins[:] = edited
+        if edited != pins:
+            ui.project().pins[:] = edited
 
     for position, (pin, own) in enumerate(zip(pins, keys, strict=True)):
         st.session_state.update({key: getattr(pin, part) for part, key in own.items()})

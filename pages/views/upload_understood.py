@@ -46,7 +46,7 @@ def show(cohort: Cohort) -> None:
                 format_func=SCALES.__getitem__,
                 key=key,
                 width=480,
-                on_change=lambda: revise(cohort, scale=st.session_state[key]),
+                on_change=ui.on_change(key, cohort.uploaded_scale, lambda scale: revise(cohort, scale=scale)),
             )
     if draft.clinical and draft.clinical.joins:
         with _line(take("^Matched|^Set aside|^Stage was") or [f"The sheet has {len(cohort):,} samples."], "columns"):
@@ -82,7 +82,7 @@ def show(cohort: Cohort) -> None:
             key=box,
             width=320,
             max_chars=80,
-            on_change=lambda: revise(cohort, name=st.session_state[box].strip()),
+            on_change=ui.on_change(box, cohort.name, lambda name: revise(cohort, name=name.strip())),
         )
         if draft.sheets and (draft.matrix or draft.base):
             st.button("Remove its sheets", on_click=lambda: revise(cohort, sheets=(), choices={}))
