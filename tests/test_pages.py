@@ -111,6 +111,9 @@ def test_a_change_reported_for_a_widget_that_is_gone_is_ignored(monkeypatch):
         state.update(now)
         changed()
     assert kept == ["typed"]
+    state["key"] = "shown"
+    changed()
+    assert kept == ["typed", "shown"]
 
 
 def test_a_sheet_with_nothing_to_split_by_gives_one_curve(open_page):

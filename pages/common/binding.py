@@ -24,8 +24,9 @@ def on_change(key: str, shown: Any, keep: Callable[[Any], object]) -> Callable[[
     """After an interrupted run Streamlit may report a change to a widget that is gone, or that has not changed."""
 
     def changed() -> None:
+        nonlocal shown
         if (value := st.session_state.get(key, shown)) != shown:
-            keep(value)
+            keep(shown := value)
 
     return changed
 
