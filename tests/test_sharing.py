@@ -229,9 +229,9 @@ def test_a_stage_is_not_taken_for_a_sample_of_the_same_name():
 
 def test_pins_follow_a_new_name_and_say_when_their_data_changed(project):
     old, pin = project.cohorts["Mine"], next(pin for pin in project.pins if pin.title == "Overall survival")
-    renamed = after_change(pin, old, replace(old, name="Ours", samples=old.samples.assign(more=1.0)))
+    (renamed,) = after_change([pin], old, replace(old, name="Ours", samples=old.samples.assign(more=1.0)))
     assert renamed.caption == pin.caption
     assert "cohorts['Ours']" in script([renamed])
-    stale = after_change(pin, old, replace(old, samples=old.samples.assign(OS_event=1.0)))
+    (stale,) = after_change([pin], old, replace(old, samples=old.samples.assign(OS_event=1.0)))
     assert stale.caption.startswith("(Pinned before the data of Mine changed.)")
     assert "# Not computed here: 'Overall survival'" in script([stale])

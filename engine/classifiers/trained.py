@@ -12,7 +12,7 @@ from ..prepare.layout import share_of_genes
 from ..stats import rank_columns, standardise_rows
 from .forest import forest_prediction, is_sound, votes
 from .method import TUMOURS, Method, Prediction
-from .signature import correlate, gene_values
+from .signature import correlate, gene_values, marked_genes
 from .template import TEMPLATE_SUMMARY, match_template
 
 KINDS = {
@@ -112,7 +112,7 @@ def as_method(model: Model) -> Method:
         else "share of trees"
         if model.kind == "forest"
         else "1 minus the false discovery rate",
-        genes=lambda: pd.DataFrame({name: model.arrays[name] for name in ("entrez", "marks")}),
+        genes=lambda: marked_genes(model),
         predict=predict,
         centred_on_cohort=not alone,
         least_samples=1 if alone else 40,

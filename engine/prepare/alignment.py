@@ -44,9 +44,12 @@ class Alignment:
 
 def mappable_columns(cohort: Cohort) -> list[str]:
     """The clinical columns to be aligned. Stage, patient and tissue already mean the same everywhere."""
-    outcomes = {*cohort.outcome_columns, *(f"{e}_{part}" for e in ENDPOINTS for part in ("months", "event"))}
-    fixed = {*_FIXED, *outcomes, *["cohort"] * bool(cohort.sources)}
-    return [str(name) for name, column in cohort.samples.items() if name not in fixed and column.count()]
+    fixed = {*_FIXED, *["cohort"] * bool(cohort.sources)}
+    return [
+        name
+        for name in map(str, cohort.samples)
+        if name not in fixed and not cohort.is_outcome(name) and cohort.samples[name].count()
+    ]
 
 
 def suggest_columns(cohorts: Sequence[Cohort]) -> pd.DataFrame:

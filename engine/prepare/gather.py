@@ -37,7 +37,8 @@ def gather_matrix(sources: Sources, *, table: str | None = None, samples_in_rows
     sheets = [other.to_frame() for other in others if len(other.header) > 1 and other.top]
     singles = [matrix for matrix in matrices if matrix.one_sample]
     headings = {tuple(matrix.values.columns) for matrix in matrices}
-    if len({matrix.name.partition(" (")[0] for matrix in matrices}) > 1 == len(headings) == matrices[0].values.shape[1]:
+    files = {matrix.name.partition(" (")[0] for matrix in matrices}
+    if len(files) > 1 and len(headings) == 1 and matrices[0].values.shape[1] == 1:
         singles = matrices  # their one heading, such as raw_count, names no sample
     if singles:
         names = names_from_paths([matrix.name for matrix in singles])

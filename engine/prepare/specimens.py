@@ -1,6 +1,7 @@
 """Whose each sample is, and whether it is a tumour."""
 
 import re
+from collections.abc import Callable
 
 import pandas as pd
 
@@ -57,12 +58,14 @@ def tissues(table: pd.DataFrame, column: str | None) -> pd.Series:
     return codes.map({True: "normal", False: "tumour"}).astype("str")
 
 
-def _is_normal(column: pd.Series) -> pd.Series:
+def _cells_where(column: pd.Series, test: Callable[[str], bool]) -> pd.Series:
+    """By row, whether the cell's words pass the test."""
     text = as_text(column)
-    cells = {cell: words(cell) for cell in text.dropna().unique()}
-    return text.isin(
-        [c for c, own in cells.items() if own == "n" or (says(_NORMAL, own) and not re.fullmatch(_HAS_A_NORMAL, own))]
-    )
+    return text.isin([cell for cell in text.dropna().unique() if test(words(cell))])
+
+
+def _is_normal(column: pd.Series) -> pd.Series:
+    return _cells_where(column, lambda own: own == "n" or (says(_NORMAL, own) and not re.fullmatch(_HAS_A_NORMAL, own)))
 
 
 def is_later_tumour(cohort: Cohort) -> pd.Series:
@@ -71,9 +74,7 @@ def is_later_tumour(cohort: Cohort) -> pd.Series:
     later = pd.Series(sheet.index.str.contains(r"^TCGA.{8}.0[2-9]"), sheet.index)
     for name in map(str, sheet):
         if re.fullmatch(rf"({_TISSUE_COLUMN}|(tumou?r )?type|lesion)( as uploaded)?", words(name)):
-            text = as_text(sheet[name])
-            cells = {cell: words(cell) for cell in text.dropna().unique()}
-            later |= text.isin([c for c, own in cells.items() if says(_LATER, own) and not says("primary|non", own)])
+            later |= _cells_where(sheet[name], lambda own: says(_LATER, own) and not says("primary|non", own))
     return later
 
 

@@ -22,10 +22,12 @@ def without_missing_codes(raw: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 
 
 def refuse_mixed_scales(raw: pd.DataFrame, scale: str, name: str) -> None:
+    if scale not in (*LOG_SCALES, "linear", "counts"):
+        return
     values = raw.to_numpy()
     highest = np.fmax.reduce(values, axis=0, where=values < np.inf, initial=-np.inf)
     high = highest > MOST_LOG
-    if scale not in (*LOG_SCALES, "linear", "counts") or not high.any():
+    if not high.any():
         return
     logged = [i for i in np.flatnonzero(~high) if looks_logged(values[:, i]) and np.nanmax(values[:, i] % 1) > 0]
     # A blank control is low too, but does not rank the genes as a tumour does.

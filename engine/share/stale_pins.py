@@ -6,20 +6,27 @@ from ..cohort import Cohort
 from ..project import Pin
 
 
-def after_change(pin: Pin, old: Cohort, new: Cohort | None) -> Pin:
-    """The pin's code follows a new name. Where it would give other numbers or none, it is dropped."""
-    place, mark = f"cohorts[{old.name!r}]", f"(Pinned before the data of {old.name} changed.) "
-    coded = any(place in line for line in pin.code)
+def after_change(pins: list[Pin], old: Cohort, new: Cohort | None) -> list[Pin]:
+    """The pins' code follows a new name. Where it would give other numbers or none, it is dropped."""
     if new is None:
-        return replace(pin, code=()) if coded else pin
-    if _extends(new, old):
-        moves = {f"{kind}[{old.name!r}]": f"{kind}[{new.name!r}]" for kind in ("cohorts", "groupings")}
-        for before, after in moves.items():
-            pin = replace(pin, code=tuple(line.replace(before, after) for line in pin.code))
-        return pin
-    if coded or pin.caption.startswith((f"{old.name}.", f"{old.name},")):
-        return replace(pin, caption=mark + pin.caption, code=())
-    return pin
+        return [replace(pin, code=()) if _reads(pin, old) else pin for pin in pins]
+    if pins and _extends(new, old):
+        return [replace(pin, code=tuple(_renamed(line, old, new) for line in pin.code)) for pin in pins]
+    mark, own = f"(Pinned before the data of {old.name} changed.) ", (f"{old.name}.", f"{old.name},")
+    return [
+        replace(pin, caption=mark + pin.caption, code=()) if _reads(pin, old) or pin.caption.startswith(own) else pin
+        for pin in pins
+    ]
+
+
+def _reads(pin: Pin, cohort: Cohort) -> bool:
+    return any(f"cohorts[{cohort.name!r}]" in line for line in pin.code)
+
+
+def _renamed(line: str, old: Cohort, new: Cohort) -> str:
+    for kind in ("cohorts", "groupings"):
+        line = line.replace(f"{kind}[{old.name!r}]", f"{kind}[{new.name!r}]")
+    return line
 
 
 def _extends(new: Cohort, old: Cohort) -> bool:

@@ -82,14 +82,14 @@ def add_cohort(cohort: Cohort, *, replacing: str | None = None) -> Cohort:
                 if grouping.provenance.get("by hand") and grouping.labels.index.isin(cohort.samples.index).any()
             }
         held.groupings[name], _choices()[name] = kept_groupings, kept_choices
-        held.pins[:] = [after_change(pin, old, cohort) for pin in held.pins]
+        held.pins[:] = after_change(held.pins, old, cohort)
     choose_cohort(name)
     return cohort
 
 
 def remove_cohort(name: str) -> None:
     if (old := project().cohorts.get(name)) is not None:
-        project().pins[:] = [after_change(pin, old, None) for pin in project().pins]
+        project().pins[:] = after_change(project().pins, old, None)
     _forget(name)
 
 

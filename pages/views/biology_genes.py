@@ -81,7 +81,8 @@ def show_scores(cohort: Cohort, by: Grouping) -> None:
 
 
 def show_genes(cohort: Cohort, by: Grouping) -> None:
-    levels, layers = list(by.of(cohort).cat.categories), layers_of(cohort, "protein", "miRNA", "methylation")
+    labels = by.of(cohort)
+    levels, layers = list(labels.cat.categories), layers_of(cohort, "protein", "miRNA", "methylation")
     if len(levels) < 2:
         st.info(ui.text(f"A comparison needs two {by.name} groups, and these samples have {len(levels)}."))
         return
@@ -91,7 +92,7 @@ def show_genes(cohort: Cohort, by: Grouping) -> None:
             if layers
             else _MATRIX
         )
-        testable = next((level for level in levels if (by.of(cohort) == level).sum() > 1), None)
+        testable = next((level for level in levels if (labels == level).sum() > 1), None)
         group = ui.pick_stored("Group", levels, ui.choices(), "group", default=testable, width=200)
         other = ui.pick_stored(
             "Against", [_REST, *(level for level in levels if level != group)], ui.choices(), "against", width=200
